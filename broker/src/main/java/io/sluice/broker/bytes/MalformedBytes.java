@@ -1,0 +1,10 @@
+package io.sluice.broker.bytes;
+
+/** Stored bytes are not in the form that their reader expects. */
+public final class MalformedBytes extends RuntimeException {
+  private static final long serialVersionUID = 1;
+
+  public MalformedBytes(String problem) {
+    super(problem);
+  }
+}

@@ -1,0 +1,5 @@
+/** The streams, by key. */
+@NullMarked
+package io.sluice.broker.keyspace;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,65 @@
+package io.sluice.broker.stream;
+
+/** Deletes entries by ID. */
+public final class Deletions {
+  /** What became of one ID. */
+  public enum Fate {
+    MISSING,
+    DELETED,
+    /** Kept, because a group has it pending or has not reached it. */
+    STILL_REFERENCED
+  }
+
+  /**
+   * The result of an ack with a delete.
+   *
+   * @param fate speaks of the group's pending list: {@code MISSING} means that it was not pending
+   * @param leftStream whether the stream lost an entry, which it does not if that was gone already
+   */
+  public record AckedDeletion(Fate fate, boolean leftStream) {}
+
+  private Deletions() {}
+
+  /** Deletes one entry, as XDELEX does. With {@link References#KEEP} it is XDEL. */
+  public static Fate delete(Stream stream, EntryId id, References references) {
+    if (references == References.ONLY_IF_ACKED && isReferenced(stream, id)) {
+      return Fate.STILL_REFERENCED;
+    }
+    if (references == References.DELETE) {
+      releaseEverywhere(stream, id);
+    }
+    if (!stream.contains(id)) {
+      return Fate.MISSING;
+    }
+    stream.remove(id, id);
+    if (id.isAfter(stream.maxDeletedId())) {
+      stream.setCounters(stream.lastId(), stream.entriesAdded(), id);
+    }
+    return Fate.DELETED;
+  }
+
+  /** Acks one entry for a group and then deletes it, as XACKDEL does. */
+  public static AckedDeletion ackAndDelete(Group group, EntryId id, References references) {
+    if (group.release(id, 1) == 0) {
+      return new AckedDeletion(Fate.MISSING, false);
+    }
+    Fate fate = delete(group.stream(), id, references);
+    return new AckedDeletion(fate == Fate.MISSING ? Fate.DELETED : fate, fate == Fate.DELETED);
+  }
+
+  /** Tells whether any group has yet to reach the ID, or has it pending. */
+  static boolean isReferenced(Stream stream, EntryId id) {
+    for (Group group : stream.groups().values()) {
+      if (id.isAfter(group.position()) || group.pending().get(id) != null) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  static void releaseEverywhere(Stream stream, EntryId id) {
+    for (Group group : stream.groups().values()) {
+      group.release(id, 1);
+    }
+  }
+}

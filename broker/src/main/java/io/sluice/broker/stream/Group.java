@@ -1,0 +1,171 @@
+package io.sluice.broker.stream;
+
+import io.sluice.broker.bytes.Name;
+import java.util.Collections;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** A consumer group: how far it has read, who its consumers are, and what they have pending. */
+public final class Group {
+  /** The value of {@link #entriesRead} when deletions or a move have made it unknowable. */
+  public static final long UNKNOWN_READ_COUNT = -1;
+
+  private static final int OVERHEAD_BYTES = 288;
+
+  private final Stream stream;
+  private final Name name;
+  private final MemoryMeter memory;
+  private final PendingList pending;
+  private final NavigableMap<Name, GroupConsumer> consumers = new TreeMap<>();
+  private EntryId position;
+  private long entriesRead;
+  private int consumersCreated;
+  private boolean discarded;
+
+  Group(Stream stream, Name name, EntryId position, long entriesRead, MemoryMeter memory) {
+    this.stream = stream;
+    this.name = name;
+    this.position = position;
+    this.entriesRead = entriesRead;
+    this.memory = memory;
+    this.pending = new PendingList(memory);
+    memory.add(OVERHEAD_BYTES + (long) name.length());
+  }
+
+  public Stream stream() {
+    return stream;
+  }
+
+  public Name name() {
+    return name;
+  }
+
+  /** Tells whether the group or its stream has been deleted. */
+  public boolean isDiscarded() {
+    return discarded || stream.isDiscarded();
+  }
+
+  /** Returns the ID after which new deliveries begin. */
+  public EntryId position() {
+    return position;
+  }
+
+  /** Returns Redis's count of the entries ever added up to the position. Lag does not use it. */
+  public long entriesRead() {
+    return entriesRead;
+  }
+
+  /** Counts the live entries that the group has not reached, exactly. */
+  public long lag() {
+    return stream.nodes().countAfter(position);
+  }
+
+  /** Tells whether {@link #lag} is above zero, without counting. */
+  public boolean hasUnread() {
+    if (!stream.lastId().isAfter(position)) {
+      return false;
+    }
+    EntryId top = stream.topId();
+    return top != null && top.isAfter(position);
+  }
+
+  /** Returns the lowest ID that is pending or not yet reached. */
+  public @Nullable EntryId oldestUnackedId() {
+    EntryId next = position.next();
+    EntryId unread = next == null ? null : stream.firstIdFrom(next);
+    EntryId held = pending.firstId();
+    return held == null || (unread != null && held.isAfter(unread)) ? unread : held;
+  }
+
+  public PendingList pending() {
+    return pending;
+  }
+
+  public @Nullable GroupConsumer consumer(Name consumerName) {
+    return consumers.get(consumerName);
+  }
+
+  /** Returns a live view of the consumers, by name. */
+  public NavigableMap<Name, GroupConsumer> consumers() {
+    return Collections.unmodifiableNavigableMap(consumers);
+  }
+
+  /** Sets the position, forward or back. Pending entries stay as they are. */
+  public void moveTo(EntryId newPosition, long newEntriesRead) {
+    stream.effects().groupMoved(this, newPosition, newEntriesRead);
+    position = newPosition;
+    entriesRead = newEntriesRead;
+  }
+
+  /** Notes that a consumer has turned up, which is all that it takes for one to exist. */
+  public GroupConsumer seeConsumer(Name consumerName, long nowMs) {
+    GroupConsumer consumer = consumers.get(consumerName);
+    if (consumer == null) {
+      return putConsumer(consumerName, nowMs, GroupConsumer.NEVER_ACTIVE);
+    }
+    consumer.seenAtMs = nowMs;
+    return consumer;
+  }
+
+  /** Sets a consumer's times, and creates it if need be. */
+  public GroupConsumer putConsumer(Name consumerName, long seenAtMs, long activeAtMs) {
+    GroupConsumer consumer = restoreConsumer(consumerName, seenAtMs, activeAtMs);
+    stream.effects().consumerPut(this, consumer);
+    return consumer;
+  }
+
+  GroupConsumer restoreConsumer(Name consumerName, long seenAtMs, long activeAtMs) {
+    GroupConsumer consumer = consumers.get(consumerName);
+    if (consumer == null) {
+      consumer = new GroupConsumer(consumerName, consumersCreated++);
+      consumers.put(consumerName, consumer);
+      memory.add(consumer.memoryBytes());
+    }
+    consumer.seenAtMs = seenAtMs;
+    consumer.activeAtMs = activeAtMs;
+    return consumer;
+  }
+
+  /** Removes a consumer. What it held stops being pending; the result is how many that were. */
+  public long deleteConsumer(Name consumerName) {
+    GroupConsumer consumer = consumers.get(consumerName);
+    if (consumer == null) {
+      return 0;
+    }
+    stream.effects().consumerDeleted(this, consumer);
+    long held = consumer.pendingCount;
+    PendingFilter its = PendingFilter.ALL.heldBy(consumer);
+    for (PendingRun run = pending.first(EntryId.MIN, its);
+        run != null;
+        run = pending.after(run, its)) {
+      pending.remove(run.first(), run.last());
+    }
+    consumers.remove(consumerName);
+    memory.add(-consumer.memoryBytes());
+    return held;
+  }
+
+  /** Makes entries pending, in place of any state that they had. */
+  public void hold(PendingRun run) {
+    stream.effects().held(this, run);
+    pending.put(run);
+  }
+
+  /** Acks {@code count} consecutive IDs, and returns how many of them were pending. */
+  public int release(EntryId first, int count) {
+    EntryId last = first.plus(count - 1);
+    if (pending.firstBetween(first, last) == null) {
+      return 0;
+    }
+    stream.effects().released(this, first, count);
+    long before = pending.count();
+    pending.remove(first, last);
+    return (int) (before - pending.count());
+  }
+
+  void discard() {
+    discarded = true;
+    memory.releaseAll();
+  }
+}

@@ -1,0 +1,105 @@
+package io.sluice.broker.stream;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** An inner node of the pending list. Its children are in ID order, and none is empty. */
+final class PendingBranch extends PendingNode {
+  private static final int MAX_CHILDREN = 32;
+  private static final int OVERHEAD_BYTES = 88 + 4 * MAX_CHILDREN;
+
+  private final List<PendingNode> children;
+
+  PendingBranch(MemoryMeter memory, List<PendingNode> children) {
+    super(memory);
+    this.children = new ArrayList<>(children);
+    memory.add(OVERHEAD_BYTES);
+    resummarise();
+  }
+
+  /** Returns the only child, which can take this node's place, or null if there are more. */
+  @Nullable PendingNode onlyChild() {
+    return children.size() == 1 ? children.get(0) : null;
+  }
+
+  @Override
+  boolean isEmpty() {
+    return children.isEmpty();
+  }
+
+  @Override
+  boolean startsAfter(EntryId id) {
+    return children.get(0).startsAfter(id);
+  }
+
+  @Override
+  EntryId lastId() {
+    return children.get(children.size() - 1).lastId();
+  }
+
+  @Override
+  @Nullable PendingRun search(EntryId from, PendingFilter filter) {
+    for (int i = childFor(from); i < children.size(); i++) {
+      PendingRun found = children.get(i).find(from, filter);
+      if (found != null) {
+        return found;
+      }
+    }
+    return null;
+  }
+
+  @Override
+  @Nullable PendingNode insert(PendingRun run) {
+    cover(run.delivery());
+    int index = childFor(run.first());
+    PendingNode split = children.get(index).insert(run);
+    if (split != null) {
+      children.add(index + 1, split);
+    }
+    if (children.size() <= MAX_CHILDREN) {
+      return null;
+    }
+    List<PendingNode> upperHalf = children.subList(MAX_CHILDREN / 2, children.size());
+    PendingBranch upper = new PendingBranch(memory, upperHalf);
+    upperHalf.clear();
+    return upper;
+  }
+
+  @Override
+  @Nullable PendingRun cut(PendingRun part) {
+    int index = childFor(part.first());
+    PendingRun rest = children.get(index).cut(part);
+    if (children.get(index).isEmpty()) {
+      children.remove(index).discard();
+    }
+    return rest;
+  }
+
+  @Override
+  void discard() {
+    memory.add(-OVERHEAD_BYTES);
+  }
+
+  @Override
+  void summariseContents() {
+    for (PendingNode child : children) {
+      cover(child);
+    }
+  }
+
+  /** Returns the last child that starts at or before the ID, or else the first. */
+  private int childFor(EntryId id) {
+    int low = 0;
+    int high = children.size() - 1;
+    while (low < high) {
+      int middle = (low + high + 1) >>> 1;
+      if (children.get(middle).startsAfter(id)) {
+        high = middle - 1;
+      } else {
+        low = middle;
+      }
+    }
+    return low;
+  }
+}

@@ -1,0 +1,137 @@
+package io.sluice.broker.stream;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The entries that a group has delivered and that are not yet acked, in ID order. A batch that was
+ * published and delivered together is one {@link PendingRun}, however long.
+ */
+public final class PendingList {
+  private final MemoryMeter memory;
+  private PendingNode root;
+  private long count;
+
+  PendingList(MemoryMeter memory) {
+    this.memory = memory;
+    this.root = new PendingPage(memory);
+  }
+
+  public long count() {
+    return count;
+  }
+
+  public @Nullable EntryId firstId() {
+    PendingRun run = first(EntryId.MIN, PendingFilter.ALL);
+    return run == null ? null : run.first();
+  }
+
+  public @Nullable EntryId lastId() {
+    return count == 0 ? null : root.lastId();
+  }
+
+  /** Returns the entry's state, or null if it is not pending. */
+  public @Nullable Delivery get(EntryId id) {
+    PendingRun run = first(id, PendingFilter.ALL);
+    return run != null && run.first().equals(id) ? run.delivery() : null;
+  }
+
+  /** Returns the first matching entries at or after the ID. */
+  public @Nullable PendingRun first(EntryId from, PendingFilter filter) {
+    return root.find(from, filter);
+  }
+
+  /** Returns the first matching entries after a run, which need no longer be pending itself. */
+  public @Nullable PendingRun after(PendingRun run, PendingFilter filter) {
+    EntryId next = run.last().next();
+    return next == null ? null : first(next, filter);
+  }
+
+  /** Returns the first pending entries from one ID to another, inclusive. */
+  public @Nullable PendingRun firstBetween(EntryId from, EntryId to) {
+    PendingRun run = first(from, PendingFilter.ALL);
+    return run == null || run.first().isAfter(to) ? null : run.upTo(to);
+  }
+
+  /**
+   * Visits up to {@code limit} matching entries from one ID to another, inclusive, and returns how
+   * many the visitor took. The visitor may change the entries that it has reached.
+   */
+  public long forEach(EntryId from, EntryId to, PendingFilter filter, long limit, Visitor visitor) {
+    long taken = 0;
+    for (PendingRun run = first(from, filter); run != null; run = after(run, filter)) {
+      for (int i = 0; i < run.length(); i++) {
+        EntryId id = run.first().plus(i);
+        if (taken == limit || id.isAfter(to) || !visitor.visit(id, run.delivery())) {
+          return taken;
+        }
+        taken++;
+      }
+    }
+    return taken;
+  }
+
+  /**
+   * Returns a time before which no entry is due. It may be too early, but never still in the past
+   * after a search for due entries has found none.
+   */
+  public long earliestDueMs() {
+    return root.earliestDueMs();
+  }
+
+  /** Makes the entries pending, in place of any state that they had. */
+  void put(PendingRun run) {
+    remove(run.first(), run.last());
+    for (int done = 0; done < run.length(); done += PendingPage.MAX_RUN_LENGTH) {
+      int length = Math.min(run.length() - done, PendingPage.MAX_RUN_LENGTH);
+      insert(new PendingRun(run.first().plus(done), length, run.delivery()));
+    }
+    tally(run.delivery(), run.length());
+  }
+
+  /** Removes the pending entries from one ID to another, inclusive. */
+  void remove(EntryId from, EntryId to) {
+    for (PendingRun run = firstBetween(from, to); run != null; ) {
+      PendingRun rest = root.cut(run);
+      if (rest != null) {
+        insert(rest);
+      }
+      collapseRoot();
+      tally(run.delivery(), -run.length());
+      run = run.last().equals(to) ? null : firstBetween(run.last(), to);
+    }
+  }
+
+  private void insert(PendingRun run) {
+    PendingNode split = root.insert(run);
+    if (split != null) {
+      root = new PendingBranch(memory, List.of(root, split));
+    }
+  }
+
+  private void collapseRoot() {
+    while (root instanceof PendingBranch branch) {
+      PendingNode child = branch.onlyChild();
+      if (child == null) {
+        return;
+      }
+      branch.discard();
+      root = child;
+    }
+  }
+
+  private void tally(Delivery delivery, int change) {
+    count += change;
+    GroupConsumer owner = delivery.owner();
+    if (owner != null) {
+      owner.pendingCount += change;
+    }
+  }
+
+  /** Receives pending entries one by one. */
+  @FunctionalInterface
+  public interface Visitor {
+    /** Takes one entry, or declines it and so ends the walk. */
+    boolean visit(EntryId id, Delivery delivery);
+  }
+}

@@ -1,0 +1,86 @@
+package io.sluice.broker.stream;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A node of the B+ tree behind {@link PendingList}.
+ *
+ * <p>Each node summarises the deliveries below it, so that a search skips the nodes that cannot
+ * match. Removals leave a summary too wide rather than pay to recompute it; a search that it misled
+ * then narrows it.
+ */
+abstract sealed class PendingNode permits PendingPage, PendingBranch {
+  final MemoryMeter memory;
+  private long earliestDeliveryMs = Long.MAX_VALUE;
+  private long earliestDueMs = Long.MAX_VALUE;
+  private long ownerBits;
+
+  PendingNode(MemoryMeter memory) {
+    this.memory = memory;
+  }
+
+  abstract boolean isEmpty();
+
+  /** Tells whether the lowest ID here, of a node that is not empty, is above the given one. */
+  abstract boolean startsAfter(EntryId id);
+
+  abstract EntryId lastId();
+
+  /** Adds a run that overlaps none, and returns the upper part of this node if it had to split. */
+  abstract @Nullable PendingNode insert(PendingRun run);
+
+  /**
+   * Removes part of one stored run. If that leaves entries on both sides, it removes the upper ones
+   * too and returns them for insertion, so that a removal never splits a node.
+   */
+  abstract @Nullable PendingRun cut(PendingRun part);
+
+  /** Takes the node out of the memory count. */
+  abstract void discard();
+
+  abstract @Nullable PendingRun search(EntryId from, PendingFilter filter);
+
+  /** Widens the summary to cover everything directly below this node. */
+  abstract void summariseContents();
+
+  /** Returns the first matching entries at or after the ID. */
+  final @Nullable PendingRun find(EntryId from, PendingFilter filter) {
+    GroupConsumer owner = filter.owner();
+    if (earliestDeliveryMs > filter.deliveredByMs()
+        || earliestDueMs > filter.dueByMs()
+        || (owner != null && (ownerBits & owner.ownerBit) == 0)) {
+      return null;
+    }
+    PendingRun found = search(from, filter);
+    if (found == null && !filter.equals(PendingFilter.ALL)) {
+      resummarise();
+    }
+    return found;
+  }
+
+  final void resummarise() {
+    earliestDeliveryMs = Long.MAX_VALUE;
+    earliestDueMs = Long.MAX_VALUE;
+    ownerBits = 0;
+    summariseContents();
+  }
+
+  final void cover(Delivery delivery) {
+    GroupConsumer owner = delivery.owner();
+    cover(delivery.deliveredAtMs(), delivery.dueAtMs(), owner == null ? 0 : owner.ownerBit);
+  }
+
+  final void cover(PendingNode child) {
+    cover(child.earliestDeliveryMs, child.earliestDueMs, child.ownerBits);
+  }
+
+  private void cover(long deliveredAtMs, long dueAtMs, long bits) {
+    earliestDeliveryMs = Math.min(earliestDeliveryMs, deliveredAtMs);
+    earliestDueMs = Math.min(earliestDueMs, dueAtMs);
+    ownerBits |= bits;
+  }
+
+  final long earliestDueMs() {
+    return earliestDueMs;
+  }
+}

@@ -1,0 +1,259 @@
+package io.sluice.broker.stream;
+
+import io.sluice.broker.bytes.ByteReader;
+import io.sluice.broker.bytes.Name;
+import java.util.Collections;
+import java.util.NavigableMap;
+import java.util.OptionalLong;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A log of entries in ID order, with its consumer groups.
+ *
+ * <p>This class and {@link Group} hold the state and the few methods that change it. Operations
+ * that first have to decide something are built from those: see {@link Deletions}, {@link Trim},
+ * {@link GroupReads} and {@link Claims}. Confined to one thread.
+ */
+public final class Stream {
+  /** This object, its name, its node list and its places in the keyspace. */
+  private static final int OVERHEAD_BYTES = 296;
+
+  private final Name key;
+  private final StreamEffects effects;
+  private final MemoryMeter memory;
+  private final NodeList nodes;
+  private NavigableMap<Name, Group> groups = Collections.emptyNavigableMap();
+  private EntryId lastId = EntryId.MIN;
+  private EntryId maxDeletedId = EntryId.MIN;
+  private long entriesAdded;
+  private boolean discarded;
+
+  /** Makes an empty stream, whose memory also counts toward {@code total}. */
+  public Stream(Name key, StreamEffects effects, MemoryMeter total) {
+    this.key = key;
+    this.effects = effects;
+    this.memory = new MemoryMeter(total);
+    this.nodes = new NodeList(memory);
+    memory.add(OVERHEAD_BYTES + (long) key.length());
+  }
+
+  public Name key() {
+    return key;
+  }
+
+  /** Returns the number of live entries. A stream with none still remembers its last ID. */
+  public long length() {
+    return nodes.live();
+  }
+
+  /** Returns the highest ID handed out, whether or not that entry is still here. */
+  public EntryId lastId() {
+    return lastId;
+  }
+
+  /** Returns the highest ID deleted by name. Trims do not move it. */
+  public EntryId maxDeletedId() {
+    return maxDeletedId;
+  }
+
+  public long entriesAdded() {
+    return entriesAdded;
+  }
+
+  public int nodeCount() {
+    return nodes.count();
+  }
+
+  /** Estimates the heap that the entries and groups take. */
+  public long memoryBytes() {
+    return memory.bytes();
+  }
+
+  /** Returns the lowest live ID. */
+  public @Nullable EntryId firstId() {
+    return firstIdFrom(EntryId.MIN);
+  }
+
+  /** Returns the lowest live ID at or after the given one. */
+  @Nullable EntryId firstIdFrom(EntryId id) {
+    EntryCursor cursor = cursor();
+    return cursor.seek(id) ? cursor.id() : null;
+  }
+
+  /** Returns the highest live ID. */
+  public @Nullable EntryId topId() {
+    if (nodes.count() == 0) {
+      return null;
+    }
+    Node tail = nodes.get(nodes.count() - 1);
+    EntryId top = tail.lastId();
+    if (tail.live < tail.entries) {
+      for (NodeScanner scanner = new NodeScanner(tail); scanner.nextLive(); ) {
+        top = scanner.id();
+      }
+    }
+    return top;
+  }
+
+  public boolean contains(EntryId id) {
+    return cursor().find(id);
+  }
+
+  /**
+   * Returns the first of {@code count} consecutive IDs for entries added now, or null if the stream
+   * has run out. IDs keep rising when the clock stands still or goes back.
+   */
+  public @Nullable EntryId nextId(long nowMs, int count) {
+    if (Long.compareUnsigned(nowMs, lastId.ms()) > 0) {
+      return new EntryId(nowMs, 0);
+    }
+    EntryId next = lastId.next();
+    if (next == null || EntryId.hasRoom(next.seq(), count)) {
+      return next;
+    }
+    return new EntryId(next.ms(), EntryId.MAX_HALF).next();
+  }
+
+  /** Returns the next ID within a millisecond, or null if that one is past or used up. */
+  public @Nullable EntryId nextIdWithin(long ms) {
+    EntryId next = nextId(ms, 1);
+    return next != null && next.ms() == ms ? next : null;
+  }
+
+  /** Tells why an entry could not be appended with this ID, or returns null if it could. */
+  public @Nullable IdRefusal checkAppend(EntryId id) {
+    if (id.equals(EntryId.MIN)) {
+      return IdRefusal.ZERO;
+    }
+    if (lastId.equals(EntryId.MAX)) {
+      return IdRefusal.EXHAUSTED;
+    }
+    return id.isAfter(lastId) ? null : IdRefusal.NOT_ABOVE_LAST;
+  }
+
+  /**
+   * Appends entries with consecutive IDs.
+   *
+   * @param first from {@link #nextId}, or accepted by {@link #checkAppend}
+   * @param packed from {@link EntryBatch#packed}
+   */
+  public void append(EntryId first, int count, ByteReader packed, NodeLimits limits) {
+    if (count < 1 || checkAppend(first) != null || !EntryId.hasRoom(first.seq(), count)) {
+      throw new IllegalArgumentException(count + " entries from " + first + " after " + lastId);
+    }
+    effects.appended(this, first, count, packed);
+    nodes.append(first, count, new PackedEntry(packed), limits);
+    lastId = first.plus(count - 1);
+    entriesAdded += count;
+  }
+
+  /** Removes the entries from one ID to another, inclusive, and returns how many were live. */
+  public long remove(EntryId from, EntryId to) {
+    effects.removed(this, from, to);
+    return nodes.remove(from, to);
+  }
+
+  /**
+   * Moves the last ID, and the two counters where they are given, as XSETID does.
+   *
+   * @param newMaxDeletedId {@link EntryId#MIN} leaves it alone
+   * @return why nothing was changed, or null
+   */
+  public @Nullable IdRefusal setId(EntryId newLastId, OptionalLong added, EntryId newMaxDeletedId) {
+    if (newMaxDeletedId.isAfter(newLastId)) {
+      return IdRefusal.BELOW_GIVEN_MAX_DELETED;
+    }
+    if (maxDeletedId.isAfter(newLastId)) {
+      return IdRefusal.BELOW_MAX_DELETED;
+    }
+    EntryId top = topId();
+    if (top != null && top.isAfter(newLastId)) {
+      return IdRefusal.BELOW_TOP_ENTRY;
+    }
+    if (added.orElse(entriesAdded) < length()) {
+      return IdRefusal.ADDED_BELOW_LENGTH;
+    }
+    EntryId maxDeleted = newMaxDeletedId.equals(EntryId.MIN) ? maxDeletedId : newMaxDeletedId;
+    setCounters(newLastId, added.orElse(entriesAdded), maxDeleted);
+    return null;
+  }
+
+  public void setCounters(EntryId newLastId, long newEntriesAdded, EntryId newMaxDeletedId) {
+    effects.countersSet(this, newLastId, newEntriesAdded, newMaxDeletedId);
+    restoreCounters(newLastId, newEntriesAdded, newMaxDeletedId);
+    nodes.forgetDeletedAfter(newLastId);
+  }
+
+  void restoreCounters(EntryId newLastId, long newEntriesAdded, EntryId newMaxDeletedId) {
+    lastId = newLastId;
+    entriesAdded = newEntriesAdded;
+    maxDeletedId = newMaxDeletedId;
+  }
+
+  public @Nullable Group group(Name name) {
+    return groups.get(name);
+  }
+
+  /** Returns a live view of the groups, by name. */
+  public NavigableMap<Name, Group> groups() {
+    return Collections.unmodifiableNavigableMap(groups);
+  }
+
+  /**
+   * Makes a group that reads on after {@code position}, or returns null if the name is taken.
+   *
+   * @param entriesRead see {@link Group#entriesRead}
+   */
+  public @Nullable Group createGroup(Name name, EntryId position, long entriesRead) {
+    if (groups.containsKey(name)) {
+      return null;
+    }
+    Group group = restoreGroup(name, position, Math.min(entriesRead, entriesAdded));
+    effects.groupCreated(group);
+    return group;
+  }
+
+  Group restoreGroup(Name name, EntryId position, long entriesRead) {
+    if (groups.isEmpty()) {
+      groups = new TreeMap<>();
+    }
+    Group group = new Group(this, name, position, entriesRead, new MemoryMeter(memory));
+    groups.put(name, group);
+    return group;
+  }
+
+  /** Removes a group with all that it has pending, and tells whether there was one. */
+  public boolean destroyGroup(Name name) {
+    Group group = groups.get(name);
+    if (group == null) {
+      return false;
+    }
+    effects.groupDestroyed(group);
+    groups.remove(name);
+    group.discard();
+    return true;
+  }
+
+  /** Takes the stream out of the memory total. It must not be changed afterwards. */
+  public void discard() {
+    discarded = true;
+    memory.releaseAll();
+  }
+
+  public boolean isDiscarded() {
+    return discarded;
+  }
+
+  StreamEffects effects() {
+    return effects;
+  }
+
+  NodeList nodes() {
+    return nodes;
+  }
+
+  EntryCursor cursor() {
+    return new EntryCursor(nodes);
+  }
+}

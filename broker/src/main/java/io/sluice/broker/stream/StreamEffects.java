@@ -1,0 +1,41 @@
+package io.sluice.broker.stream;
+
+import io.sluice.broker.bytes.ByteReader;
+
+/**
+ * Hears of every change to a stream, as it is made.
+ *
+ * <p>Each method names the one that makes the change. Calling those methods again with the same
+ * arguments, in the same order, rebuilds the same state with no clock and no decisions.
+ */
+public interface StreamEffects {
+  /** From {@link Stream#append}. The listener must leave the reader where it is. */
+  void appended(Stream stream, EntryId first, int count, ByteReader packed);
+
+  /** From {@link Stream#remove}. */
+  void removed(Stream stream, EntryId from, EntryId to);
+
+  /** From {@link Stream#setCounters}. */
+  void countersSet(Stream stream, EntryId lastId, long entriesAdded, EntryId maxDeletedId);
+
+  /** From {@link Stream#createGroup}. */
+  void groupCreated(Group group);
+
+  /** From {@link Stream#destroyGroup}. */
+  void groupDestroyed(Group group);
+
+  /** From {@link Group#moveTo}. */
+  void groupMoved(Group group, EntryId position, long entriesRead);
+
+  /** From {@link Group#putConsumer}. */
+  void consumerPut(Group group, GroupConsumer consumer);
+
+  /** From {@link Group#deleteConsumer}. */
+  void consumerDeleted(Group group, GroupConsumer consumer);
+
+  /** From {@link Group#hold}. */
+  void held(Group group, PendingRun run);
+
+  /** From {@link Group#release}. */
+  void released(Group group, EntryId first, int count);
+}
