@@ -1,0 +1,45 @@
+package io.sluice.broker.engine;
+
+import io.sluice.broker.bytes.MalformedBytes;
+
+/**
+ * The records in a journal frame. docs/storage.md lists their fields.
+ *
+ * <p>The {@code USE} records set the stream, group or delivery that later records of the same frame
+ * are about. The codes are stored on disk, and never change.
+ */
+enum Effect {
+  USE_STREAM(1),
+  USE_GROUP(2),
+  USE_DELIVERY(3),
+  CREATE_STREAM(4),
+  DELETE_STREAM(5),
+  APPEND(6),
+  REMOVE(7),
+  SET_COUNTERS(8),
+  CREATE_GROUP(9),
+  DESTROY_GROUP(10),
+  MOVE_GROUP(11),
+  PUT_CONSUMER(12),
+  DELETE_CONSUMER(13),
+  HOLD(14),
+  RELEASE(15),
+  REMEMBER_BATCH(16);
+
+  private static final Effect[] ALL = values();
+
+  final int code;
+
+  Effect(int code) {
+    this.code = code;
+  }
+
+  static Effect withCode(int code) {
+    for (Effect effect : ALL) {
+      if (effect.code == code) {
+        return effect;
+      }
+    }
+    throw new MalformedBytes("record type " + code + " is unknown");
+  }
+}

@@ -1,0 +1,139 @@
+package io.sluice.broker.engine;
+
+import io.sluice.broker.topic.Topics;
+import java.io.IOException;
+import java.util.function.Consumer;
+
+/**
+ * Owns the broker's state. Ports change and read it only inside {@link #run}, and answer only
+ * through {@link #whenDurable}. After {@link #recover}, all of it is confined to the loop, so there
+ * are no locks.
+ */
+public final class Engine {
+  private static final long CONGESTED_BYTES = 16 << 20;
+  private static final long OVERLOADED_BYTES = 64 << 20;
+
+  private final Loop loop;
+  private final Journal journal;
+  private final Consumer<Throwable> onFailed;
+  private final BlockedReaders blockedReaders;
+  private final EffectWriter effects;
+  private final Topics topics;
+  private final GroupCommit commits;
+  private final ReplyGate gate = new ReplyGate();
+  private boolean running;
+  private boolean stopped;
+
+  /**
+   * Makes an engine with no state yet.
+   *
+   * @param onFailed hears that memory and disk may no longer agree. The engine then confirms
+   *     nothing more, and the process should exit so that a restart can rebuild from the disk
+   */
+  public Engine(Loop loop, Journal journal, long memoryLimitBytes, Consumer<Throwable> onFailed) {
+    this.loop = loop;
+    this.journal = journal;
+    this.onFailed = onFailed;
+    this.blockedReaders = new BlockedReaders(loop, this::run);
+    this.effects = new EffectWriter(blockedReaders::streamChanged);
+    this.topics = new Topics(effects, memoryLimitBytes);
+    this.commits = new GroupCommit(loop, journal, effects, this::durableUpTo, this::fail);
+  }
+
+  /** Rebuilds the state from the journal. */
+  public void recover() throws IOException {
+    journal.recover(
+        frame -> {
+          EffectReplay.apply(frame, topics);
+          // Replay reports the same effects again, and the journal has them already.
+          effects.discardFrame();
+        });
+  }
+
+  public Loop loop() {
+    return loop;
+  }
+
+  public long nowMs() {
+    return loop.nowMs();
+  }
+
+  public Topics topics() {
+    return topics;
+  }
+
+  public BlockedReaders blockedReaders() {
+    return blockedReaders;
+  }
+
+  /**
+   * Runs one atomic operation, then wakes the readers that it gave work to. An operation started
+   * inside another is part of it.
+   *
+   * <p>The operation deals with its own refusals. Anything that it throws is a bug: that costs the
+   * caller its request if nothing had changed yet, and stops the engine if something had.
+   */
+  public void run(Runnable operation) {
+    if (stopped) {
+      return;
+    }
+    if (running) {
+      operation.run();
+      return;
+    }
+    int frameBytesBefore = effects.frameBytes();
+    running = true;
+    try {
+      operation.run();
+      blockedReaders.serve();
+    } catch (RuntimeException | Error e) {
+      if (effects.frameBytes() != frameBytesBefore) {
+        fail(e);
+      }
+      throw e;
+    } finally {
+      running = false;
+    }
+    commits.commitSoon();
+    gate.release();
+  }
+
+  /** Runs the reply once every change so far is on disk, and never inside an operation. */
+  public void whenDurable(Runnable reply) {
+    gate.hold(commits.position(), reply);
+    if (!running) {
+      gate.release();
+    }
+  }
+
+  /** Runs no further operation, and calls back once the journal is no longer in use. */
+  public void stopWhenDurable(Runnable onStopped) {
+    if (stopped) {
+      onStopped.run();
+    } else {
+      stopped = true;
+      whenDurable(onStopped);
+    }
+  }
+
+  /** Tells whether the disk is behind. Connections then pause until {@link #whenDurable}. */
+  public boolean isCongested() {
+    return commits.unsyncedBytes() > CONGESTED_BYTES;
+  }
+
+  /** Tells whether the disk is so far behind that calls which cannot be paused are refused. */
+  public boolean isOverloaded() {
+    return commits.unsyncedBytes() > OVERLOADED_BYTES;
+  }
+
+  private void durableUpTo(long position) {
+    gate.advanceTo(position);
+    gate.release();
+  }
+
+  private void fail(Throwable cause) {
+    stopped = true;
+    commits.stop();
+    onFailed.accept(cause);
+  }
+}

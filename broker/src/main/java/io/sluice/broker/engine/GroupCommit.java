@@ -1,0 +1,78 @@
+package io.sluice.broker.engine;
+
+import io.sluice.broker.bytes.ByteWriter;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+
+/**
+ * Turns everything that changed since the last sync into one journal frame and one sync.
+ *
+ * <p>There is no linger timer. A commit starts as soon as the loop has run the requests at hand,
+ * and what arrives while the disk is busy forms the next frame. Frames are cut between operations,
+ * so each operation is atomic. Positions count frames.
+ */
+final class GroupCommit {
+  private static final int KEPT_BUFFER_BYTES = 32 << 20;
+
+  private final Loop loop;
+  private final Journal journal;
+  private final EffectWriter effects;
+  private final LongConsumer onDurable;
+  private final Consumer<Throwable> onFailed;
+
+  /** The frame that the journal is writing, or an empty buffer for the next. */
+  private ByteWriter writing = new ByteWriter(4096);
+
+  private long startedPosition;
+  private boolean busy;
+  private boolean stopped;
+
+  GroupCommit(
+      Loop loop,
+      Journal journal,
+      EffectWriter effects,
+      LongConsumer onDurable,
+      Consumer<Throwable> onFailed) {
+    this.loop = loop;
+    this.journal = journal;
+    this.effects = effects;
+    this.onDurable = onDurable;
+    this.onFailed = onFailed;
+  }
+
+  /** Returns the position that covers every change so far. */
+  long position() {
+    return effects.frameBytes() > 0 ? startedPosition + 1 : startedPosition;
+  }
+
+  long unsyncedBytes() {
+    return (long) effects.frameBytes() + writing.length();
+  }
+
+  void commitSoon() {
+    if (!busy && effects.frameBytes() > 0) {
+      busy = true;
+      loop.execute(this::commit);
+    }
+  }
+
+  /** Writes nothing more: the open frame may hold half an operation. */
+  void stop() {
+    stopped = true;
+  }
+
+  private void commit() {
+    if (!stopped) {
+      writing = effects.takeFrame(writing);
+      startedPosition++;
+      journal.append(writing.reader(), this::committed, onFailed);
+    }
+  }
+
+  private void committed() {
+    writing.reset(KEPT_BUFFER_BYTES);
+    busy = false;
+    commitSoon();
+    onDurable.accept(startedPosition);
+  }
+}

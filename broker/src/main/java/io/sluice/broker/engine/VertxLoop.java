@@ -1,0 +1,28 @@
+package io.sluice.broker.engine;
+
+import io.vertx.core.Context;
+
+/** A {@link Loop} on a Vert.x event loop. */
+public final class VertxLoop implements Loop {
+  private final Context context;
+
+  public VertxLoop(Context context) {
+    this.context = context;
+  }
+
+  @Override
+  public long nowMs() {
+    return System.currentTimeMillis();
+  }
+
+  @Override
+  public void execute(Runnable task) {
+    context.runOnContext(ignored -> task.run());
+  }
+
+  @Override
+  public Timer schedule(long delayMs, Runnable task) {
+    long id = context.owner().setTimer(Math.max(1, delayMs), ignored -> task.run());
+    return () -> context.owner().cancelTimer(id);
+  }
+}

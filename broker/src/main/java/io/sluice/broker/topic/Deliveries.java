@@ -1,0 +1,69 @@
+package io.sluice.broker.topic;
+
+import io.sluice.broker.bytes.Name;
+import io.sluice.broker.stream.Claims;
+import io.sluice.broker.stream.Delivery;
+import io.sluice.broker.stream.EntryId;
+import io.sluice.broker.stream.Group;
+import io.sluice.broker.stream.GroupConsumer;
+import io.sluice.broker.stream.GroupReads;
+import io.sluice.broker.stream.PendingFilter;
+import io.sluice.broker.stream.PendingList;
+import io.sluice.broker.stream.PendingRun;
+
+/**
+ * Deliveries with a deadline.
+ *
+ * <p>Nothing happens when a deadline or a retry delay runs out: the message is simply due, and the
+ * next fetch finds it through the pending list's time index.
+ */
+public final class Deliveries {
+  private Deliveries() {}
+
+  /** Fills the sink with messages that are due again, and then with new ones. */
+  public static void fetch(
+      Group group,
+      Name consumer,
+      long ackDeadlineMs,
+      long nowMs,
+      MemoryBudget budget,
+      MessageSink sink) {
+    // Retries flow even when memory is full, since acking them is what frees it.
+    if (!hasDue(group, nowMs)) {
+      budget.admitDelivery();
+    }
+    long dueAtMs = nowMs + ackDeadlineMs;
+    PendingFilter due = PendingFilter.dueBy(nowMs);
+    // More than one pass is needed only when due messages turn out to have been deleted.
+    while (sink.room() > 0 && hasDue(group, nowMs)) {
+      Claims.claimMatching(group, consumer, EntryId.MIN, due, sink.room(), dueAtMs, nowMs, sink);
+    }
+    GroupReads.readNew(group, consumer, sink.room(), dueAtMs, nowMs, sink);
+  }
+
+  public static boolean hasDue(Group group, long nowMs) {
+    return group.pending().first(EntryId.MIN, PendingFilter.dueBy(nowMs)) != null;
+  }
+
+  /** Makes everything that a consumer holds due at once, and removes the consumer. */
+  public static void dismiss(Group group, Name consumerName) {
+    GroupConsumer consumer = group.consumer(consumerName);
+    if (consumer == null) {
+      return;
+    }
+    PendingList pending = group.pending();
+    PendingFilter its = PendingFilter.ALL.heldBy(consumer);
+    for (PendingRun run = pending.first(EntryId.MIN, its);
+        run != null;
+        run = pending.after(run, its)) {
+      group.hold(run.with(Delivery.unowned(run.delivery().count(), 0)));
+    }
+    group.deleteConsumer(consumerName);
+  }
+
+  /** Returns the age, by its ID, of the oldest message that the group has not acked. */
+  public static long lagMs(Group group, long nowMs) {
+    EntryId oldest = group.oldestUnackedId();
+    return oldest == null || Long.compareUnsigned(oldest.ms(), nowMs) > 0 ? 0 : nowMs - oldest.ms();
+  }
+}

@@ -1,0 +1,22 @@
+package io.sluice.broker.topic;
+
+/** Why an operation was refused. error.proto explains each to clients. */
+public enum ErrorCode {
+  INVALID_REQUEST,
+  MESSAGE_TOO_LARGE,
+  REQUEST_TOO_LARGE,
+  TOPIC_NOT_FOUND,
+  GROUP_NOT_FOUND,
+  TOPIC_EXISTS,
+  GROUP_EXISTS,
+  MEMORY_FULL,
+  OVERLOADED,
+  SEQUENCE_TOO_OLD,
+  IDS_EXHAUSTED,
+  CONSUMER_REPLACED;
+
+  /** Tells whether the same request could succeed later with no change on the client's side. */
+  public boolean isTemporary() {
+    return this == MEMORY_FULL || this == OVERLOADED;
+  }
+}

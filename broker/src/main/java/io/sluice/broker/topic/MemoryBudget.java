@@ -1,0 +1,46 @@
+package io.sluice.broker.topic;
+
+import io.sluice.broker.stream.MemoryMeter;
+
+/**
+ * Refuses work before the heap runs out. Publishers are refused first, so that consumers still have
+ * room to drain what is there.
+ */
+public final class MemoryBudget {
+  private final MemoryMeter used;
+  private final long publishLimitBytes;
+  private final long deliveryLimitBytes;
+
+  MemoryBudget(MemoryMeter used, long limitBytes) {
+    this.used = used;
+    this.publishLimitBytes = limitBytes;
+    this.deliveryLimitBytes = limitBytes + limitBytes / 4;
+  }
+
+  public long usedBytes() {
+    return used.bytes();
+  }
+
+  /** Returns the size at which publishes are refused. */
+  public long limitBytes() {
+    return publishLimitBytes;
+  }
+
+  void admitPublish(int bytes) {
+    admit(used.bytes() + bytes, publishLimitBytes, "Delete topics that are no longer needed");
+  }
+
+  /** Checks that there is room for groups, consumers and pending entries. */
+  public void admitDelivery() {
+    admit(used.bytes(), deliveryLimitBytes, "Ack what is pending or delete groups or topics");
+  }
+
+  private static void admit(long neededBytes, long limitBytes, String remedy) {
+    if (neededBytes > limitBytes) {
+      throw new BrokerException(
+          ErrorCode.MEMORY_FULL,
+          "The broker has filled its %d MiB of memory. %s, or give it a larger heap."
+              .formatted(limitBytes >> 20, remedy));
+    }
+  }
+}

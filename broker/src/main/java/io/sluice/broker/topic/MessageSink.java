@@ -1,0 +1,9 @@
+package io.sluice.broker.topic;
+
+import io.sluice.broker.stream.EntryVisitor;
+
+/** A reply that takes messages until it is full. */
+public interface MessageSink extends EntryVisitor {
+  /** Returns how many more messages it might take: none once it has declined one. */
+  int room();
+}

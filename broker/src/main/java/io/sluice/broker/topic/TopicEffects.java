@@ -1,0 +1,9 @@
+package io.sluice.broker.topic;
+
+import io.sluice.broker.keyspace.KeyspaceEffects;
+
+/** Hears of every change to the broker's state. */
+public interface TopicEffects extends KeyspaceEffects {
+  /** From {@link ProducerTable#remember}. */
+  void batchRemembered(ProducerTable.Source source, ProducerTable.StoredBatch batch);
+}

@@ -1,0 +1,165 @@
+package io.sluice.broker.topic;
+
+import io.sluice.broker.bytes.Name;
+import io.sluice.broker.keyspace.Keyspace;
+import io.sluice.broker.stream.EntryBatch;
+import io.sluice.broker.stream.EntryId;
+import io.sluice.broker.stream.Group;
+import io.sluice.broker.stream.Stream;
+import io.sluice.broker.topic.ProducerTable.Source;
+import io.sluice.broker.topic.ProducerTable.StoredBatch;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The broker's state, seen as topics. A topic is the stream whose key is its name. Every refusal is
+ * a {@link BrokerException}.
+ */
+public final class Topics {
+  /** Where a published batch is. */
+  public record Published(EntryId first, int count, boolean duplicate) {}
+
+  private final Keyspace keyspace;
+  private final ProducerTable producers;
+  private final MemoryBudget budget;
+
+  public Topics(TopicEffects effects, long memoryLimitBytes) {
+    this.keyspace = new Keyspace(effects);
+    this.producers = new ProducerTable(effects, keyspace.memory());
+    this.budget = new MemoryBudget(keyspace.memory(), memoryLimitBytes);
+  }
+
+  public Keyspace keyspace() {
+    return keyspace;
+  }
+
+  public ProducerTable producers() {
+    return producers;
+  }
+
+  public MemoryBudget budget() {
+    return budget;
+  }
+
+  /** Stores a batch under new IDs, and creates the topic if it is missing. */
+  public Published publish(Name topic, EntryBatch batch, long nowMs) {
+    Stream stream = admit(topic, batch, nowMs);
+    EntryId first = stream.nextId(nowMs, batch.count());
+    if (first == null) {
+      throw new BrokerException(
+          ErrorCode.IDS_EXHAUSTED,
+          "Topic '%s' has used up its IDs: the last was %s.".formatted(topic, stream.lastId()));
+    }
+    stream.append(first, batch.count(), batch.packed(), keyspace.nodeLimits());
+    return new Published(first, batch.count(), false);
+  }
+
+  /** The same, unless this producer has already stored this sequence. */
+  public Published publishOnce(Source source, long sequence, EntryBatch batch, long nowMs) {
+    StoredBatch repeated = producers.findRepeated(source, sequence, batch.count());
+    if (repeated != null) {
+      return new Published(repeated.first(), repeated.count(), true);
+    }
+    Published published = publish(source.topic(), batch, nowMs);
+    producers.remember(source, new StoredBatch(sequence, published.first(), batch.count(), nowMs));
+    return published;
+  }
+
+  /** Stores a batch under IDs that the caller chose and has checked against the stream. */
+  public void publishAt(Name topic, EntryId first, EntryBatch batch, long nowMs) {
+    admit(topic, batch, nowMs).append(first, batch.count(), batch.packed(), keyspace.nodeLimits());
+  }
+
+  private Stream admit(Name topic, EntryBatch batch, long nowMs) {
+    MessageFields.checkSizes(batch);
+    producers.forgetQuietSources(nowMs);
+    budget.admitPublish(batch.packedBytes());
+    return keyspace.getOrCreate(topic);
+  }
+
+  public Stream create(Name topic) {
+    if (keyspace.get(topic) != null) {
+      throw new BrokerException(
+          ErrorCode.TOPIC_EXISTS, "Topic '%s' already exists.".formatted(topic));
+    }
+    budget.admitPublish(0);
+    return keyspace.getOrCreate(topic);
+  }
+
+  public Stream get(Name topic) {
+    Stream stream = keyspace.get(topic);
+    if (stream == null) {
+      throw noTopic(topic);
+    }
+    return stream;
+  }
+
+  public void delete(Name topic) {
+    if (!keyspace.delete(topic)) {
+      throw noTopic(topic);
+    }
+  }
+
+  /**
+   * Creates a group on an existing topic.
+   *
+   * @param position the ID after which it reads, or null for the topic's last
+   */
+  public Group createGroup(Name topic, Name name, @Nullable EntryId position) {
+    Stream stream = get(topic);
+    budget.admitDelivery();
+    Group group =
+        stream.createGroup(
+            name, position == null ? stream.lastId() : position, Group.UNKNOWN_READ_COUNT);
+    if (group == null) {
+      throw new BrokerException(
+          ErrorCode.GROUP_EXISTS, "Topic '%s' already has a group '%s'.".formatted(topic, name));
+    }
+    return group;
+  }
+
+  public Group group(Name topic, Name name) {
+    Group group = get(topic).group(name);
+    if (group == null) {
+      throw noGroup(topic, name);
+    }
+    return group;
+  }
+
+  /**
+   * Returns a group to take messages from. What is missing is created, the group at the oldest
+   * message, so that consumers and producers may start in any order and miss nothing.
+   */
+  public Group join(Name topic, Name name) {
+    if (keyspace.group(topic, name) == null) {
+      budget.admitDelivery();
+      keyspace.getOrCreate(topic).createGroup(name, EntryId.MIN, Group.UNKNOWN_READ_COUNT);
+    }
+    return group(topic, name);
+  }
+
+  public void deleteGroup(Name topic, Name name) {
+    if (!get(topic).destroyGroup(name)) {
+      throw noGroup(topic, name);
+    }
+  }
+
+  /** Refuses a group that has been deleted since the caller looked it up. */
+  public static void requireExists(Group group) {
+    if (group.stream().isDiscarded()) {
+      throw noTopic(group.stream().key());
+    }
+    if (group.isDiscarded()) {
+      throw noGroup(group.stream().key(), group.name());
+    }
+  }
+
+  private static BrokerException noTopic(Name topic) {
+    return new BrokerException(
+        ErrorCode.TOPIC_NOT_FOUND, "There is no topic '%s'.".formatted(topic));
+  }
+
+  private static BrokerException noGroup(Name topic, Name name) {
+    return new BrokerException(
+        ErrorCode.GROUP_NOT_FOUND, "Topic '%s' has no group '%s'.".formatted(topic, name));
+  }
+}
