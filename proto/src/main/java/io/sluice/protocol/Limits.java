@@ -37,7 +37,7 @@ public final class Limits {
 
   public static final int MAX_FETCH_WAIT_MS = 5 * 60_000;
 
-  /** How long a subscription stays silent before the broker sends a heartbeat. */
+  /** How often the broker sends a heartbeat on a subscription. */
   public static final int HEARTBEAT_MS = 5_000;
 
   private Limits() {}

@@ -1,0 +1,79 @@
+package io.sluice.broker.grpc;
+
+import io.sluice.broker.engine.Engine;
+import io.sluice.broker.grpc.Subscriber.Seat;
+import io.sluice.broker.stream.Group;
+import io.sluice.broker.topic.Settlement;
+import io.sluice.protocol.Limits;
+import io.sluice.v1.AckRequest;
+import io.sluice.v1.AutoClaimRequest;
+import io.sluice.v1.BrokerProto;
+import io.sluice.v1.ClaimRequest;
+import io.sluice.v1.ExtendRequest;
+import io.sluice.v1.ListPendingRequest;
+import io.sluice.v1.NackRequest;
+import io.sluice.v1.ReadRequest;
+import io.sluice.v1.Receipt;
+import io.sluice.v1.SettleResponse;
+import io.vertx.grpc.server.Service;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The methods of {@code sluice.v1.Broker}. */
+final class BrokerService {
+  private final Engine engine;
+
+  BrokerService(Engine engine) {
+    this.engine = engine;
+  }
+
+  Service bind(Connections connections) {
+    MessageEncoder encoder = new MessageEncoder();
+    Publishing publishing = new Publishing(engine);
+    Claiming claiming = new Claiming(engine, encoder);
+    Browsing browsing = new Browsing(engine, encoder);
+    Map<Seat, Call> seats = new HashMap<>();
+    return new Methods(engine, connections, BrokerProto.getDescriptor().findServiceByName("Broker"))
+        .rawUnary("Publish", publishing::publish)
+        .call("PublishStream", publishing::stream)
+        .call("Fetch", call -> new FetchCall(engine, call, encoder))
+        .call("Subscribe", call -> new SubscribeCall(engine, call, encoder, seats))
+        .unary("Ack", AckRequest.parser(), this::ack)
+        .unary("Nack", NackRequest.parser(), this::nack)
+        .unary("Extend", ExtendRequest.parser(), this::extend)
+        .rawUnary("Claim", request -> claiming.claim(ClaimRequest.parseFrom(request)))
+        .rawUnary("AutoClaim", request -> claiming.autoClaim(AutoClaimRequest.parseFrom(request)))
+        .rawUnary("Read", request -> browsing.read(ReadRequest.parseFrom(request)))
+        .unary("ListPending", ListPendingRequest.parser(), browsing::listPending)
+        .build();
+  }
+
+  private SettleResponse ack(AckRequest request) {
+    return settle(
+        Settlement.ACK, request.getTopic(), request.getGroup(), request.getReceiptsList());
+  }
+
+  private SettleResponse nack(NackRequest request) {
+    Settlement nack =
+        request.hasDelayMs()
+            ? Settlement.nackWithDelay(
+                Fields.atMost("delay_ms", request.getDelayMs(), Limits.MAX_DELAY_MS),
+                engine.nowMs())
+            : Settlement.nackWithBackoff(engine.nowMs());
+    return settle(nack, request.getTopic(), request.getGroup(), request.getReceiptsList());
+  }
+
+  private SettleResponse extend(ExtendRequest request) {
+    Settlement extend =
+        Settlement.extend(Fields.ackDeadlineMs(request.getAckDeadlineMs()), engine.nowMs());
+    return settle(extend, request.getTopic(), request.getGroup(), request.getReceiptsList());
+  }
+
+  private SettleResponse settle(
+      Settlement settlement, String topic, String groupName, List<Receipt> receipts) {
+    Fields.checkBatchSize(Receipts.messages(receipts));
+    Group group = engine.topics().group(Fields.topic(topic), Fields.group(groupName));
+    return new Receipts().apply(settlement, group, receipts).outcomes();
+  }
+}

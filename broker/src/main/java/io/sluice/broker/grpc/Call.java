@@ -1,0 +1,222 @@
+package io.sluice.broker.grpc;
+
+import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.protobuf.MessageLite;
+import io.sluice.broker.engine.Engine;
+import io.sluice.broker.grpc.Connections.Backlog;
+import io.sluice.broker.topic.BrokerException;
+import io.sluice.broker.topic.ErrorCode;
+import io.sluice.protocol.Limits;
+import io.sluice.protocol.Payloads;
+import io.sluice.protocol.Refusals;
+import io.vertx.core.buffer.Buffer;
+import io.vertx.grpc.common.GrpcMessage;
+import io.vertx.grpc.common.GrpcStatus;
+import io.vertx.grpc.common.WireFormat;
+import io.vertx.grpc.server.GrpcServerRequest;
+import io.vertx.grpc.server.GrpcServerResponse;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.util.zip.GZIPInputStream;
+
+/**
+ * One gRPC call, tied to the engine: each request runs as an operation, and everything sent back
+ * passes the reply gate. A client that does not read its replies is not read from either.
+ */
+final class Call {
+  /** What a waiting reply costs besides its bytes, so that small replies are bounded too. */
+  private static final int REPLY_OVERHEAD_BYTES = 256;
+
+  private static final int PAUSE_BACKLOG_BYTES = 8 << 20;
+
+  /** What a method does with a call. Each callback runs as an engine operation. */
+  interface Handler {
+    void onRequest(ByteBuffer request) throws IOException;
+
+    /** The client will send no more. */
+    void onRequestsEnded() throws IOException;
+
+    default boolean takesManyRequests() {
+      return true;
+    }
+
+    /** The call is over, for whatever reason. Replies made earlier still leave. */
+    default void onOver() {}
+
+    /** A reply has left, and {@link #backlogBytes} has fallen. */
+    default void onReplySent() {}
+  }
+
+  /** One step of a call, which may refuse it. */
+  @FunctionalInterface
+  interface Step {
+    void run() throws IOException;
+  }
+
+  private final Engine engine;
+  private final GrpcServerRequest<Buffer, Buffer> request;
+  private final GrpcServerResponse<Buffer, Buffer> response;
+  private final Backlog backlog;
+  private Runnable onOver = () -> {};
+  private Runnable onReplySent = () -> {};
+  private boolean over;
+  private boolean clientGone;
+  private boolean paused;
+
+  Call(Engine engine, GrpcServerRequest<Buffer, Buffer> request, Backlog backlog) {
+    this.engine = engine;
+    this.request = request;
+    this.response = request.response();
+    this.backlog = backlog;
+  }
+
+  void start(Handler handler) {
+    onOver = handler::onOver;
+    onReplySent = handler::onReplySent;
+    request.messageHandler(
+        message -> {
+          run(() -> handler.onRequest(payloadOf(message)));
+          if (handler.takesManyRequests()) {
+            pauseIfBehind();
+          }
+        });
+    request.endHandler(ignored -> run(handler::onRequestsEnded));
+    request.invalidMessageHandler(ignored -> run(() -> refuse(requestTooLarge())));
+    request.errorHandler(ignored -> clientGone());
+    response.exceptionHandler(ignored -> clientGone());
+  }
+
+  /** Runs a step as an operation, unless the call is over. A refusal ends the call. */
+  void run(Step step) {
+    if (over) {
+      return;
+    }
+    engine.run(
+        () -> {
+          try {
+            step.run();
+          } catch (BrokerException e) {
+            refuse(e);
+          } catch (IOException e) {
+            refuse(BrokerException.invalid("The request does not decode: " + e.getMessage()));
+          } catch (RuntimeException e) {
+            end(() -> response.status(GrpcStatus.INTERNAL).end());
+            throw e;
+          }
+        });
+  }
+
+  long backlogBytes() {
+    return backlog.bytes;
+  }
+
+  void send(MessageLite reply) {
+    send(reply.toByteArray());
+  }
+
+  void send(byte[] reply) {
+    int cost = reply.length + REPLY_OVERHEAD_BYTES;
+    backlog.bytes += cost;
+    engine.whenDurable(
+        () -> {
+          if (clientGone) {
+            sent(cost);
+          } else {
+            response.write(Payloads.wrap(reply, 0, reply.length)).onComplete(done -> sent(cost));
+          }
+        });
+  }
+
+  /** Sends the only reply, and ends the call. */
+  void answer(byte[] reply) {
+    send(reply);
+    finish();
+  }
+
+  void finish() {
+    end(response::end);
+  }
+
+  void refuse(BrokerException refusal) {
+    GrpcStatus status = Statuses.statusOf(refusal.code());
+    String details =
+        Refusals.encode(status.code, Statuses.reasonOf(refusal.code()), refusal.getMessage());
+    end(
+        () -> {
+          response.trailers().set(Refusals.TRAILER, details);
+          response.status(status).statusMessage(refusal.getMessage()).end();
+        });
+  }
+
+  private void end(Runnable lastWrite) {
+    if (!over) {
+      over = true;
+      onOver.run();
+      engine.whenDurable(
+          () -> {
+            if (!clientGone) {
+              lastWrite.run();
+            }
+            resumeIfCaughtUp();
+          });
+    }
+  }
+
+  private void clientGone() {
+    clientGone = true;
+    run(this::finish);
+  }
+
+  private void sent(int cost) {
+    backlog.bytes -= cost;
+    if (!over) {
+      onReplySent.run();
+    }
+    resumeIfCaughtUp();
+  }
+
+  private void pauseIfBehind() {
+    boolean behind = backlog.bytes > PAUSE_BACKLOG_BYTES || engine.isCongested();
+    if (behind && !paused && !over) {
+      paused = true;
+      request.pause();
+      engine.whenDurable(this::resumeIfCaughtUp);
+    }
+  }
+
+  private void resumeIfCaughtUp() {
+    if (paused && (over || backlog.bytes <= PAUSE_BACKLOG_BYTES)) {
+      paused = false;
+      request.resume();
+    }
+  }
+
+  private static ByteBuffer payloadOf(GrpcMessage message) throws IOException {
+    if (message.format() != WireFormat.PROTOBUF) {
+      throw new InvalidProtocolBufferException("only binary Protobuf is accepted");
+    }
+    return switch (message.encoding()) {
+      case "identity" -> Payloads.view(message.payload());
+      case "gzip" -> gunzip(message.payload());
+      default -> throw new InvalidProtocolBufferException("the only compression accepted is gzip");
+    };
+  }
+
+  private static ByteBuffer gunzip(Buffer zipped) throws IOException {
+    try (InputStream in = new GZIPInputStream(new ByteArrayInputStream(zipped.getBytes()))) {
+      byte[] bytes = in.readNBytes(Limits.MAX_RPC_BYTES + 1);
+      if (bytes.length > Limits.MAX_RPC_BYTES) {
+        throw requestTooLarge();
+      }
+      return ByteBuffer.wrap(bytes);
+    }
+  }
+
+  private static BrokerException requestTooLarge() {
+    return new BrokerException(
+        ErrorCode.REQUEST_TOO_LARGE,
+        "The request is over %d bytes. Split it.".formatted(Limits.MAX_RPC_BYTES));
+  }
+}

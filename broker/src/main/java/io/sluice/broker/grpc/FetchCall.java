@@ -1,0 +1,104 @@
+package io.sluice.broker.grpc;
+
+import io.sluice.broker.bytes.Name;
+import io.sluice.broker.engine.BlockedReader;
+import io.sluice.broker.engine.BlockedReaders;
+import io.sluice.broker.engine.Engine;
+import io.sluice.broker.engine.Loop;
+import io.sluice.broker.stream.Group;
+import io.sluice.broker.topic.Deliveries;
+import io.sluice.broker.topic.Topics;
+import io.sluice.protocol.Limits;
+import io.sluice.v1.FetchRequest;
+import io.sluice.v1.FetchResponse;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Fetch: answers as soon as there is a message, or when the wait runs out. */
+final class FetchCall extends UnaryCall {
+  private final MessageEncoder encoder;
+  private Loop.Timer timeout = Loop.Timer.NONE;
+  private BlockedReaders.@Nullable Wait wait;
+
+  FetchCall(Engine engine, Call call, MessageEncoder encoder) {
+    super(engine, call);
+    this.encoder = encoder;
+  }
+
+  @Override
+  void handle(ByteBuffer received) throws IOException {
+    FetchRequest request = FetchRequest.parseFrom(received);
+    int waitMs = Fields.atMost("wait_ms", request.getWaitMs(), Limits.MAX_FETCH_WAIT_MS);
+    Poll poll = new Poll(request);
+    if (poll.answerIfAny()) {
+      return;
+    }
+    if (waitMs == 0) {
+      answerEmpty();
+    } else {
+      timeout = engine.loop().schedule(waitMs, () -> call.run(this::answerEmpty));
+      poll.block();
+    }
+  }
+
+  @Override
+  public void onOver() {
+    timeout.cancel();
+    if (wait != null) {
+      wait.cancel();
+    }
+  }
+
+  private void answerEmpty() {
+    call.answer(FetchResponse.getDefaultInstance().toByteArray());
+  }
+
+  private final class Poll implements BlockedReader {
+    private final Name consumer;
+    private final int maxMessages;
+    private final int ackDeadlineMs;
+    private final Group group;
+
+    Poll(FetchRequest request) {
+      consumer = Fields.consumer(request.getConsumer());
+      maxMessages = Fields.maxMessages(request.getMaxMessages());
+      ackDeadlineMs = Fields.ackDeadlineMs(request.getAckDeadlineMs());
+      group =
+          engine.topics().join(Fields.topic(request.getTopic()), Fields.group(request.getGroup()));
+    }
+
+    boolean answerIfAny() {
+      encoder.begin(maxMessages, MessageEncoder.MAX_BYTES);
+      Deliveries.fetch(
+          group, consumer, ackDeadlineMs, engine.nowMs(), engine.topics().budget(), encoder);
+      if (encoder.count() == 0) {
+        return false;
+      }
+      call.answer(encoder.finish(FetchResponse.getDefaultInstance()));
+      return true;
+    }
+
+    void block() {
+      wait = engine.blockedReaders().block(this, List.of(group));
+    }
+
+    @Override
+    public boolean takesRetries() {
+      return true;
+    }
+
+    @Override
+    public void wake() {
+      call.run(
+          () -> {
+            Topics.requireExists(group);
+            requireRoom();
+            if (!answerIfAny()) {
+              block();
+            }
+          });
+    }
+  }
+}

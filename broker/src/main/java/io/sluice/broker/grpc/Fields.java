@@ -1,0 +1,89 @@
+package io.sluice.broker.grpc;
+
+import io.sluice.broker.bytes.Name;
+import io.sluice.broker.stream.EntryId;
+import io.sluice.broker.topic.BrokerException;
+import io.sluice.protocol.Limits;
+import io.sluice.v1.MessageId;
+
+/** Checks the fields that many requests share, and converts them to the engine's types and back. */
+final class Fields {
+  private Fields() {}
+
+  static Name topic(String value) {
+    return name("topic", value);
+  }
+
+  static Name group(String value) {
+    return name("group", value);
+  }
+
+  static Name consumer(String value) {
+    return name("consumer", value);
+  }
+
+  private static Name name(String field, String value) {
+    Name name = Name.of(value);
+    if (name.length() == 0 || name.length() > Limits.MAX_NAME_BYTES) {
+      throw BrokerException.invalid(
+          "The %s name must be 1 to %d bytes, and is %d."
+              .formatted(field, Limits.MAX_NAME_BYTES, name.length()));
+    }
+    return name;
+  }
+
+  static int maxMessages(int value) {
+    return orDefault("max_messages", value, Limits.DEFAULT_COUNT, Limits.MAX_BATCH_MESSAGES);
+  }
+
+  static int pageSize(String field, int value) {
+    return orDefault(field, value, Limits.DEFAULT_COUNT, Limits.MAX_PAGE_ITEMS);
+  }
+
+  static int ackDeadlineMs(int value) {
+    return orDefault("ack_deadline_ms", value, Limits.DEFAULT_ACK_DEADLINE_MS, Limits.MAX_DELAY_MS);
+  }
+
+  static long minIdleMs(long unsigned) {
+    return unsigned < 0 ? Long.MAX_VALUE : unsigned;
+  }
+
+  private static int orDefault(String field, int unsigned, int fallback, int max) {
+    return unsigned == 0 ? fallback : atMost(field, unsigned, max);
+  }
+
+  static int atMost(String field, int unsigned, int max) {
+    if (Integer.compareUnsigned(unsigned, max) > 0) {
+      throw BrokerException.invalid(
+          "%s is %s, and the most is %d."
+              .formatted(field, Integer.toUnsignedString(unsigned), max));
+    }
+    return unsigned;
+  }
+
+  static void checkBatchSize(long messages) {
+    if (messages > Limits.MAX_BATCH_MESSAGES) {
+      throw BrokerException.invalid(
+          "A request may name at most %d messages. Split it.".formatted(Limits.MAX_BATCH_MESSAGES));
+    }
+  }
+
+  /** Converts an ID that marks a place in a topic. */
+  static EntryId position(MessageId id) {
+    if (id.getPartition() != 0) {
+      throw BrokerException.invalid(
+          "The topic has only partition 0, not %s."
+              .formatted(Integer.toUnsignedString(id.getPartition())));
+    }
+    return new EntryId(id.getMs(), id.getSeq());
+  }
+
+  /** Converts the ID of one item. One in no partition becomes 0-0, which no message has. */
+  static EntryId item(MessageId id) {
+    return id.getPartition() == 0 ? position(id) : EntryId.MIN;
+  }
+
+  static MessageId messageId(EntryId id) {
+    return MessageId.newBuilder().setMs(id.ms()).setSeq(id.seq()).build();
+  }
+}

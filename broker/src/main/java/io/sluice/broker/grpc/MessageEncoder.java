@@ -1,0 +1,116 @@
+package io.sluice.broker.grpc;
+
+import com.google.protobuf.MessageLite;
+import io.sluice.broker.bytes.ByteWriter;
+import io.sluice.broker.stream.Entry;
+import io.sluice.broker.stream.EntryId;
+import io.sluice.broker.topic.MessageFields;
+import io.sluice.broker.topic.MessageSink;
+import io.sluice.protocol.Limits;
+import io.sluice.protocol.Tags;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes entries straight into a reply as {@code StoredMessage}s, with no object per message. The
+ * port has one, which builds one reply at a time.
+ */
+final class MessageEncoder implements MessageSink {
+  /** Holds the largest message, and leaves room under gRPC's limit for a reply's other fields. */
+  static final int MAX_BYTES = Limits.MAX_RPC_BYTES - (512 << 10);
+
+  private final ByteWriter out = new ByteWriter(4096);
+  private int maxMessages;
+  private int maxBytes;
+  private int count;
+  private @Nullable EntryId declined;
+
+  /** Starts a reply. Its first message may be over {@code newMaxBytes}. */
+  MessageEncoder begin(int newMaxMessages, int newMaxBytes) {
+    out.truncate(0);
+    maxMessages = newMaxMessages;
+    maxBytes = newMaxBytes;
+    count = 0;
+    declined = null;
+    return this;
+  }
+
+  int count() {
+    return count;
+  }
+
+  int bytes() {
+    return out.length();
+  }
+
+  /** Returns the first entry that did not fit. */
+  @Nullable EntryId declined() {
+    return declined;
+  }
+
+  @Override
+  public int room() {
+    return declined == null ? maxMessages - count : 0;
+  }
+
+  @Override
+  public boolean visit(Entry entry, long deliveryCount) {
+    int before = out.length();
+    if (count < maxMessages) {
+      write(entry, deliveryCount);
+      if (count == 0 || out.length() <= maxBytes) {
+        count++;
+        return true;
+      }
+    }
+    out.truncate(before);
+    declined = entry.id();
+    return false;
+  }
+
+  /** Returns the reply. Protobuf merges concatenated messages, so the other fields just follow. */
+  byte[] finish(MessageLite otherFields) {
+    out.writeBytes(otherFields.toByteArray());
+    return out.toByteArray();
+  }
+
+  private void write(Entry entry, long deliveryCount) {
+    out.writeByte(Tags.REPLY_MESSAGE);
+    int message = out.beginSized();
+    byte[] bytes = entry.bytes();
+    boolean hasKey = false;
+    boolean hasValue = false;
+    while (entry.nextField()) {
+      if (!hasValue && MessageFields.isValue(bytes, entry.nameOffset(), entry.nameLength())) {
+        hasValue = true;
+        writeValue(Tags.VALUE, entry);
+      } else if (!hasKey && MessageFields.isKey(bytes, entry.nameOffset(), entry.nameLength())) {
+        hasKey = true;
+        writeValue(Tags.KEY, entry);
+      } else {
+        out.writeByte(Tags.HEADER);
+        int header = out.beginSized();
+        out.writeByte(Tags.HEADER_NAME);
+        out.writeSized(bytes, entry.nameOffset(), entry.nameLength());
+        writeValue(Tags.HEADER_VALUE, entry);
+        out.endSized(header);
+      }
+    }
+    out.writeByte(Tags.ID);
+    int id = out.beginSized();
+    writeNumber(Tags.ID_MS, entry.ms());
+    writeNumber(Tags.ID_SEQ, entry.seq());
+    out.endSized(id);
+    writeNumber(Tags.ATTEMPT, deliveryCount);
+    out.endSized(message);
+  }
+
+  private void writeValue(int tag, Entry entry) {
+    out.writeByte(tag);
+    out.writeSized(entry.bytes(), entry.valueOffset(), entry.valueLength());
+  }
+
+  private void writeNumber(int tag, long value) {
+    out.writeByte(tag);
+    out.writeVarint(value);
+  }
+}

@@ -1,0 +1,132 @@
+package io.sluice.broker.grpc;
+
+import com.google.protobuf.CodedInputStream;
+import com.google.protobuf.InvalidProtocolBufferException;
+import io.sluice.broker.bytes.Name;
+import io.sluice.broker.stream.EntryBatch;
+import io.sluice.broker.topic.BrokerException;
+import io.sluice.broker.topic.ErrorCode;
+import io.sluice.broker.topic.MessageFields;
+import io.sluice.protocol.Limits;
+import io.sluice.protocol.Payloads;
+import io.sluice.protocol.Tags;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+
+/**
+ * Reads a {@code PublishRequest} straight into an {@link EntryBatch}, with no object per message.
+ */
+final class PublishDecoder {
+  /** A request without its messages. An empty producer means that it has none. */
+  record Envelope(Name topic, Name producer, long sequence) {}
+
+  private static final int ABSENT = -1;
+
+  /** The offset and length of each header's name and value, for the message in hand. */
+  private final int[] headers = new int[4 * Limits.MAX_HEADERS];
+
+  /** Replaces the batch's entries with the request's messages. */
+  Envelope decode(ByteBuffer request, EntryBatch batch) throws IOException {
+    CodedInputStream in = Payloads.reader(request);
+    String topic = "";
+    byte[] producer = {};
+    long sequence = 0;
+    batch.clear();
+    for (int tag; (tag = in.readTag()) != 0; ) {
+      switch (tag) {
+        case Tags.PUBLISH_MESSAGE -> {
+          Fields.checkBatchSize(batch.count() + 1L);
+          readMessage(in, request.array(), request.arrayOffset(), batch);
+        }
+        case Tags.PUBLISH_TOPIC -> topic = in.readStringRequireUtf8();
+        case Tags.PUBLISH_PRODUCER -> producer = in.readByteArray();
+        case Tags.PUBLISH_SEQUENCE -> sequence = in.readUInt64();
+        default -> skip(in, tag);
+      }
+    }
+    if (batch.count() == 0) {
+      throw BrokerException.invalid("The request has no messages.");
+    }
+    Fields.atMost("The length of producer_id", producer.length, Limits.MAX_PRODUCER_ID_BYTES);
+    if ((producer.length == 0) != (sequence == 0)) {
+      throw BrokerException.invalid("Set both producer_id and sequence, or neither.");
+    }
+    return new Envelope(Fields.topic(topic), Name.copyOf(producer, 0, producer.length), sequence);
+  }
+
+  private void readMessage(CodedInputStream in, byte[] bytes, int base, EntryBatch batch)
+      throws IOException {
+    int outerLimit = in.pushLimit(in.readRawVarint32());
+    int keyOffset = ABSENT;
+    int keyLength = 0;
+    int valueOffset = 0;
+    int valueLength = 0;
+    int headersEnd = 0;
+    // Protobuf allows the fields in any order, and the entry needs the key and value first.
+    for (int tag; (tag = in.readTag()) != 0; ) {
+      switch (tag) {
+        case Tags.VALUE -> {
+          valueLength = skipSized(in);
+          valueOffset = base + in.getTotalBytesRead() - valueLength;
+        }
+        case Tags.KEY -> {
+          keyLength = skipSized(in);
+          keyOffset = base + in.getTotalBytesRead() - keyLength;
+        }
+        case Tags.HEADER -> {
+          readHeader(in, base, headersEnd);
+          headersEnd += 4;
+        }
+        default -> skip(in, tag);
+      }
+    }
+    in.popLimit(outerLimit);
+
+    batch.beginEntry();
+    if (keyOffset != ABSENT) {
+      MessageFields.addKey(batch, bytes, keyOffset, keyLength);
+    }
+    MessageFields.addValue(batch, bytes, valueOffset, valueLength);
+    for (int i = 0; i < headersEnd; i += 4) {
+      if (keyOffset == ABSENT && MessageFields.isKey(bytes, headers[i], headers[i + 1])) {
+        throw BrokerException.invalid(
+            "A message with no key has a header named 'key', which would read back as its key. Rename the header.");
+      }
+      batch.addField(bytes, headers[i], headers[i + 1], bytes, headers[i + 2], headers[i + 3]);
+    }
+    batch.endEntry();
+  }
+
+  private void readHeader(CodedInputStream in, int base, int slot) throws IOException {
+    if (slot == headers.length) {
+      throw new BrokerException(
+          ErrorCode.MESSAGE_TOO_LARGE,
+          "A message has more than %d headers.".formatted(Limits.MAX_HEADERS));
+    }
+    int outerLimit = in.pushLimit(in.readRawVarint32());
+    Arrays.fill(headers, slot, slot + 4, 0);
+    for (int tag; (tag = in.readTag()) != 0; ) {
+      if (tag == Tags.HEADER_NAME || tag == Tags.HEADER_VALUE) {
+        int part = tag == Tags.HEADER_NAME ? slot : slot + 2;
+        headers[part + 1] = skipSized(in);
+        headers[part] = base + in.getTotalBytesRead() - headers[part + 1];
+      } else {
+        skip(in, tag);
+      }
+    }
+    in.popLimit(outerLimit);
+  }
+
+  private static int skipSized(CodedInputStream in) throws IOException {
+    int length = in.readRawVarint32();
+    in.skipRawBytes(length);
+    return length;
+  }
+
+  private static void skip(CodedInputStream in, int tag) throws IOException {
+    if (!in.skipField(tag)) {
+      throw new InvalidProtocolBufferException("a group ends that never began");
+    }
+  }
+}

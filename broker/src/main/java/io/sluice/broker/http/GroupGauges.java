@@ -1,0 +1,48 @@
+package io.sluice.broker.http;
+
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
+import io.sluice.broker.bytes.Name;
+import io.sluice.broker.keyspace.Keyspace;
+import io.sluice.broker.stream.Group;
+import io.sluice.broker.stream.Stream;
+import io.sluice.broker.topic.Deliveries;
+import java.util.ArrayList;
+import java.util.List;
+
+/** One group's figures at one moment. They are read on the loop, and may be rendered off it. */
+record GroupGauges(Name topic, Name group, long lag, long pending, long lagMs) {
+
+  static List<GroupGauges> readAll(Keyspace keyspace, long nowMs) {
+    List<GroupGauges> all = new ArrayList<>();
+    for (Stream stream : keyspace.streams().values()) {
+      for (Group group : stream.groups().values()) {
+        all.add(
+            new GroupGauges(
+                stream.key(),
+                group.name(),
+                group.lag(),
+                group.pending().count(),
+                Deliveries.lagMs(group, nowMs)));
+      }
+    }
+    return all;
+  }
+
+  void registerIn(MeterRegistry registry) {
+    Tags tags = Tags.of("topic", topic.toString(), "partition", "0", "group", group.toString());
+    Gauge.builder("sluice.group.lag.messages", () -> lag)
+        .description("Messages that the group has never delivered.")
+        .tags(tags)
+        .register(registry);
+    Gauge.builder("sluice.group.pending.messages", () -> pending)
+        .description("Messages that the group has delivered and that are not yet acked.")
+        .tags(tags)
+        .register(registry);
+    Gauge.builder("sluice.group.lag.seconds", () -> lagMs / 1000.0)
+        .description("The age of the oldest message that the group has not acked.")
+        .tags(tags)
+        .register(registry);
+  }
+}

@@ -1,0 +1,104 @@
+package io.sluice.broker.resp;
+
+import io.sluice.broker.stream.EntryId;
+import java.util.OptionalLong;
+
+/** Reads the spellings of an entry ID that Redis's commands take. */
+final class Ids {
+  private static final int MAX_ID_BYTES = 127;
+  private static final long MAX_BEFORE_LAST_DIGIT = Long.divideUnsigned(EntryId.MAX_HALF, 10);
+
+  private Ids() {}
+
+  /** Reads {@code ms-seq}, or {@code ms} for {@code ms-0}. */
+  static EntryId exact(Arguments args, int index) {
+    return parse(args.bytes(), args.offset(index), args.length(index), 0);
+  }
+
+  /** Returns the millisecond if the argument is {@code ms-*}. */
+  static OptionalLong millisecondOfPartial(Arguments args, int index) {
+    byte[] bytes = args.bytes();
+    int end = args.offset(index) + args.length(index);
+    return args.length(index) > 2 && bytes[end - 2] == '-' && bytes[end - 1] == '*'
+        ? OptionalLong.of(half(bytes, args.offset(index), end - 2))
+        : OptionalLong.empty();
+  }
+
+  /** Reads an ID that may also be {@code -} or {@code +}. */
+  static EntryId bound(Arguments args, int index) {
+    return args.is(index, "-")
+        ? EntryId.MIN
+        : args.is(index, "+") ? EntryId.MAX : exact(args, index);
+  }
+
+  /** Reads the low end of a range, which {@code (} makes exclusive. */
+  static EntryId rangeStart(Arguments args, int index) {
+    if (!isExclusive(args, index)) {
+      return bound(args, index);
+    }
+    EntryId start = parse(args.bytes(), args.offset(index) + 1, args.length(index) - 1, 0).next();
+    if (start == null) {
+      throw new RespError("ERR invalid start ID for the interval");
+    }
+    return start;
+  }
+
+  /** Reads the high end of a range, where a bare {@code ms} takes in that whole millisecond. */
+  static EntryId rangeEnd(Arguments args, int index) {
+    if (args.is(index, "-") || args.is(index, "+")) {
+      return bound(args, index);
+    }
+    int skipped = isExclusive(args, index) ? 1 : 0;
+    EntryId given =
+        parse(
+            args.bytes(),
+            args.offset(index) + skipped,
+            args.length(index) - skipped,
+            EntryId.MAX_HALF);
+    EntryId end = skipped == 0 ? given : given.previous();
+    if (end == null) {
+      throw new RespError("ERR invalid end ID for the interval");
+    }
+    return end;
+  }
+
+  private static boolean isExclusive(Arguments args, int index) {
+    return args.length(index) > 1 && args.bytes()[args.offset(index)] == '(';
+  }
+
+  private static EntryId parse(byte[] bytes, int offset, int length, long missingSeq) {
+    int end = offset + length;
+    int dash = offset;
+    while (dash < end && bytes[dash] != '-') {
+      dash++;
+    }
+    if (length > MAX_ID_BYTES) {
+      throw invalid();
+    }
+    return new EntryId(
+        half(bytes, offset, dash), dash == end ? missingSeq : half(bytes, dash + 1, end));
+  }
+
+  private static long half(byte[] bytes, int from, int to) {
+    if (from == to) {
+      throw invalid();
+    }
+    long value = 0;
+    for (int i = from; i < to; i++) {
+      int digit = bytes[i] - '0';
+      long next = value * 10 + digit;
+      if (digit < 0
+          || digit > 9
+          || Long.compareUnsigned(value, MAX_BEFORE_LAST_DIGIT) > 0
+          || Long.compareUnsigned(next, value) < 0) {
+        throw invalid();
+      }
+      value = next;
+    }
+    return value;
+  }
+
+  private static RespError invalid() {
+    return new RespError("ERR Invalid stream ID specified as stream command argument");
+  }
+}

@@ -1,0 +1,25 @@
+package io.sluice.protocol;
+
+import io.vertx.core.http.Http2Settings;
+
+/**
+ * The HTTP/2 settings of both ends. With the protocol's own, 64 KiB windows and 16 KiB frames, each
+ * batch would wait for several round trips and be pieced together from several frames.
+ */
+public final class Http2 {
+  public static final int CONNECTION_WINDOW_BYTES = 32 << 20;
+
+  /** The size of a batch on a stream. It fits in one frame, and so arrives in one piece. */
+  public static final int BATCH_BYTES = 120 << 10;
+
+  private static final int STREAM_WINDOW_BYTES = 8 << 20;
+  private static final int FRAME_BYTES = 128 << 10;
+
+  private Http2() {}
+
+  public static Http2Settings settings() {
+    return new Http2Settings()
+        .setInitialWindowSize(STREAM_WINDOW_BYTES)
+        .setMaxFrameSize(FRAME_BYTES);
+  }
+}
