@@ -1,0 +1,36 @@
+package io.sluice.client.internal;
+
+/**
+ * The methods that the SDKs call, and whether each may be sent again when its outcome is unknown.
+ */
+public enum Rpc {
+  PUBLISH_STREAM("sluice.v1.Broker/PublishStream", true),
+  SUBSCRIBE("sluice.v1.Broker/Subscribe", true),
+  /** The messages of a lost reply come back when their ack deadline passes. */
+  FETCH("sluice.v1.Broker/Fetch", true),
+  ACK("sluice.v1.Broker/Ack", true),
+  NACK("sluice.v1.Broker/Nack", true),
+  EXTEND("sluice.v1.Broker/Extend", true),
+  /** A second claim would report the messages that the first took as not idle. */
+  CLAIM("sluice.v1.Broker/Claim", false),
+  AUTO_CLAIM("sluice.v1.Broker/AutoClaim", false),
+  READ("sluice.v1.Broker/Read", true),
+  LIST_PENDING("sluice.v1.Broker/ListPending", true),
+  CREATE_TOPIC("sluice.v1.Admin/CreateTopic", false),
+  LIST_TOPICS("sluice.v1.Admin/ListTopics", true),
+  DESCRIBE_TOPIC("sluice.v1.Admin/DescribeTopic", true),
+  DELETE_TOPIC("sluice.v1.Admin/DeleteTopic", false),
+  CREATE_GROUP("sluice.v1.Admin/CreateGroup", false),
+  LIST_GROUPS("sluice.v1.Admin/ListGroups", true),
+  DESCRIBE_GROUP("sluice.v1.Admin/DescribeGroup", true),
+  DELETE_GROUP("sluice.v1.Admin/DeleteGroup", false),
+  HEALTH("grpc.health.v1.Health/Check", true);
+
+  final String fullName;
+  final boolean repeatable;
+
+  Rpc(String fullName, boolean repeatable) {
+    this.fullName = fullName;
+    this.repeatable = repeatable;
+  }
+}

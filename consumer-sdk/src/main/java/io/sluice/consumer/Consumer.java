@@ -1,0 +1,319 @@
+package io.sluice.consumer;
+
+import io.sluice.client.ClientBuilder;
+import io.sluice.client.MessageId;
+import io.sluice.client.SluiceException;
+import io.sluice.client.internal.Channel;
+import io.sluice.client.internal.Checks;
+import io.sluice.client.internal.Failures;
+import io.sluice.client.internal.Futures;
+import io.sluice.client.internal.Ids;
+import io.sluice.client.internal.Rpc;
+import io.sluice.protocol.Limits;
+import io.sluice.v1.AutoClaimRequest;
+import io.sluice.v1.ClaimRequest;
+import io.sluice.v1.FetchRequest;
+import io.sluice.v1.ListPendingRequest;
+import io.sluice.v1.ReadRequest;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * Consumes messages as a member of groups. Any thread may use it.
+ *
+ * <pre>{@code
+ * try (Consumer consumer = Consumer.connect("sluice://localhost")) {
+ *   // Returning acks the message; throwing has it delivered again.
+ *   consumer.subscribe("orders", "billing", message -> charge(message.value())).awaitStop();
+ * }
+ * }</pre>
+ *
+ * <p>Each message is delivered until it is acked, so after a crash or a lost connection it may come
+ * twice. Subscribing or fetching creates a missing topic, and a missing group at the oldest
+ * message.
+ *
+ * <p>Futures fail with {@link SluiceException}, and complete on the consumer's I/O thread: do not
+ * block in their callbacks. An argument out of range throws {@link IllegalArgumentException}.
+ */
+public final class Consumer implements AutoCloseable {
+  private final Channel channel;
+  private final String name;
+  private final int ackDeadlineMs;
+  private final int maxPrefetch;
+  private final Settlements settlements;
+  private final Set<Subscription> subscriptions = ConcurrentHashMap.newKeySet();
+  private boolean closed;
+
+  private Consumer(Channel channel, Builder settings) {
+    this.channel = channel;
+    this.name = settings.name;
+    this.ackDeadlineMs = settings.ackDeadlineMs;
+    this.maxPrefetch = settings.maxPrefetch;
+    this.settlements = new Settlements(channel);
+  }
+
+  /**
+   * Returns a consumer for a URL such as {@code sluice://localhost}. It connects when first used.
+   */
+  public static Consumer connect(String url) {
+    return builder(url).connect();
+  }
+
+  public static Builder builder(String url) {
+    return new Builder(url);
+  }
+
+  /** Checks that the broker answers. Unlike other calls, it fails at once if it cannot connect. */
+  public CompletableFuture<Void> ping() {
+    return channel.ping();
+  }
+
+  /**
+   * Runs the handler on the group's messages, on a thread of its own, and extends their deadlines
+   * while they wait and run. Subscribe several times to work in parallel.
+   */
+  public synchronized Subscription subscribe(String topic, String group, MessageHandler handler) {
+    if (closed) {
+      throw Failures.closed(false);
+    }
+    // The broker lets one subscription have a name, and takes back its messages when it ends.
+    io.sluice.v1.Subscription open =
+        io.sluice.v1.Subscription.newBuilder()
+            .setTopic(Checks.topic(topic))
+            .setGroup(Checks.group(group))
+            .setConsumer(name + "/" + UUID.randomUUID())
+            .setAckDeadlineMs(ackDeadlineMs)
+            .build();
+    Dispatcher dispatcher =
+        new Dispatcher(channel, open, maxPrefetch, Objects.requireNonNull(handler, "handler"));
+    Subscription subscription = new Subscription(channel, dispatcher);
+    subscriptions.add(subscription);
+    Futures.always(dispatcher.stopped, () -> subscriptions.remove(subscription));
+    channel.execute(dispatcher::start);
+    return subscription;
+  }
+
+  /**
+   * Takes up to {@code maxMessages}, and waits up to {@code wait} for the first. Ack, nack or
+   * extend each within the ack deadline, or it is delivered again.
+   */
+  public CompletableFuture<List<Message>> fetch(
+      String topic, String group, int maxMessages, Duration wait) {
+    Source source = Source.of(topic, group);
+    int waitMs = (int) Checks.millis("wait", wait, 0, Limits.MAX_FETCH_WAIT_MS);
+    FetchRequest request =
+        FetchRequest.newBuilder()
+            .setTopic(topic)
+            .setGroup(group)
+            .setConsumer(name)
+            .setMaxMessages(batchSize(maxMessages))
+            .setWaitMs(waitMs)
+            .setAckDeadlineMs(ackDeadlineMs)
+            .build();
+    return channel.call(
+        Rpc.FETCH,
+        request,
+        reply -> DecodedReply.decode(reply, source).messages(),
+        channel.deadlineMs() + waitMs);
+  }
+
+  /** Finishes a message: the group will not deliver it again. */
+  public CompletableFuture<Outcome> ack(Message message) {
+    return only(ack(List.of(message)));
+  }
+
+  /** Acks messages of one group, and yields an outcome for each. */
+  public CompletableFuture<List<Outcome>> ack(List<Message> messages) {
+    return settlements.submit(Rpc.ACK, messages, 0);
+  }
+
+  /** Gives a message back. It is delivered again after a pause that doubles with each attempt. */
+  public CompletableFuture<Outcome> nack(Message message) {
+    return only(nack(List.of(message)));
+  }
+
+  /** Nacks messages of one group, and yields an outcome for each. */
+  public CompletableFuture<List<Outcome>> nack(List<Message> messages) {
+    return settlements.submit(Rpc.NACK, messages, Settlements.BACKOFF);
+  }
+
+  /** Gives a message back, to be delivered again after the delay, of up to 12 hours. */
+  public CompletableFuture<Outcome> nack(Message message, Duration delay) {
+    return only(nack(List.of(message), delay));
+  }
+
+  /** Nacks messages of one group with a delay, and yields an outcome for each. */
+  public CompletableFuture<List<Outcome>> nack(List<Message> messages, Duration delay) {
+    return settlements.submit(
+        Rpc.NACK, messages, (int) Checks.millis("delay", delay, 0, Limits.MAX_DELAY_MS));
+  }
+
+  /** Restarts a message's ack deadline. */
+  public CompletableFuture<Outcome> extend(Message message) {
+    return only(extend(List.of(message)));
+  }
+
+  /** Extends messages of one group, and yields an outcome for each. */
+  public CompletableFuture<List<Outcome>> extend(List<Message> messages) {
+    return settlements.submit(Rpc.EXTEND, messages, ackDeadlineMs);
+  }
+
+  /** Takes over a pending message, whoever holds it, if it has been idle for {@code minIdle}. */
+  public CompletableFuture<Optional<Message>> claim(
+      String topic, String group, MessageId id, Duration minIdle) {
+    return claim(topic, group, List.of(id), minIdle)
+        .thenApply(result -> result.messages().stream().findFirst());
+  }
+
+  /** Claims several messages, and yields an outcome for each. */
+  public CompletableFuture<ClaimResult> claim(
+      String topic, String group, List<MessageId> ids, Duration minIdle) {
+    Source source = Source.of(topic, group);
+    int count = Checks.range("The number of IDs", ids.size(), 0, Limits.MAX_BATCH_MESSAGES);
+    ClaimRequest request =
+        ClaimRequest.newBuilder()
+            .setTopic(topic)
+            .setGroup(group)
+            .setConsumer(name)
+            .addAllIds(ids.stream().map(Ids::toWire).toList())
+            .setMinIdleMs(idleMs(minIdle))
+            .setAckDeadlineMs(ackDeadlineMs)
+            .build();
+    return channel.call(Rpc.CLAIM, request, reply -> Replies.claim(reply, source, count));
+  }
+
+  /** Takes over up to {@code maxMessages} that have been idle for {@code minIdle}, oldest first. */
+  public CompletableFuture<AutoClaimResult> autoClaim(
+      String topic, String group, Duration minIdle, int maxMessages) {
+    return autoClaim(topic, group, minIdle, maxMessages, MessageId.START);
+  }
+
+  /** The same, from an earlier result's {@link AutoClaimResult#next}. */
+  public CompletableFuture<AutoClaimResult> autoClaim(
+      String topic, String group, Duration minIdle, int maxMessages, MessageId start) {
+    Source source = Source.of(topic, group);
+    AutoClaimRequest request =
+        AutoClaimRequest.newBuilder()
+            .setTopic(topic)
+            .setGroup(group)
+            .setConsumer(name)
+            .setMinIdleMs(idleMs(minIdle))
+            .setStart(Ids.toWire(start))
+            .setMaxMessages(batchSize(maxMessages))
+            .setAckDeadlineMs(ackDeadlineMs)
+            .build();
+    return channel.call(Rpc.AUTO_CLAIM, request, reply -> Replies.autoClaim(reply, source));
+  }
+
+  /** Lists up to {@code maxMessages}, at most 500, of the group's pending messages. */
+  public CompletableFuture<Page<PendingMessage>> listPending(
+      String topic, String group, MessageId start, int maxMessages) {
+    ListPendingRequest request =
+        ListPendingRequest.newBuilder()
+            .setTopic(Checks.topic(topic))
+            .setGroup(Checks.group(group))
+            .setStart(Ids.toWire(start))
+            .setMaxMessages(Checks.range("maxMessages", maxMessages, 1, Limits.MAX_PAGE_ITEMS))
+            .build();
+    return channel.call(Rpc.LIST_PENDING, request, Replies::pending);
+  }
+
+  /** Reads a topic from an ID on, outside any group. These messages need no ack. */
+  public CompletableFuture<Page<Message>> read(String topic, MessageId start, int maxMessages) {
+    ReadRequest request =
+        ReadRequest.newBuilder()
+            .setTopic(Checks.topic(topic))
+            .setStart(Ids.toWire(start))
+            .setMaxMessages(batchSize(maxMessages))
+            .build();
+    return channel.call(Rpc.READ, request, reply -> Replies.read(reply, new Source(topic, "")));
+  }
+
+  /**
+   * Closes the subscriptions, waits for the acks and nacks under way, and disconnects. Other calls
+   * fail. From a handler or an event loop it returns at once, and the rest follows.
+   */
+  @Override
+  public void close() {
+    synchronized (this) {
+      closed = true;
+    }
+    CompletableFuture<?>[] stopping =
+        subscriptions.stream().map(Subscription::beginStop).toArray(CompletableFuture<?>[]::new);
+    // A handler may still ack messages that it fetched itself.
+    CompletableFuture<Void> lastWork =
+        CompletableFuture.allOf(stopping)
+            .handle((value, failure) -> true)
+            .thenCompose(ignored -> settlements.allFinished());
+    channel.closeAfter(lastWork, !HandlerThread.isCurrent());
+  }
+
+  private static CompletableFuture<Outcome> only(CompletableFuture<List<Outcome>> outcomes) {
+    return outcomes.thenApply(all -> all.get(0));
+  }
+
+  private static int batchSize(int maxMessages) {
+    return Checks.range("maxMessages", maxMessages, 1, Limits.MAX_BATCH_MESSAGES);
+  }
+
+  private static long idleMs(Duration minIdle) {
+    return Checks.millis("minIdle", minIdle, 0, Long.MAX_VALUE);
+  }
+
+  /** The settings of a {@link Consumer}. */
+  public static final class Builder extends ClientBuilder<Builder> {
+    /** Leaves room for the suffix that each subscription adds. */
+    private static final int MAX_NAME_CHARS = 255;
+
+    private String name = "sluice";
+    private int ackDeadlineMs = Limits.DEFAULT_ACK_DEADLINE_MS;
+    private int maxPrefetch = PrefetchWindow.MAX_MESSAGES;
+
+    private Builder(String url) {
+      super(url);
+    }
+
+    /**
+     * Sets the name under which its messages are listed as pending, such as the host's. It need not
+     * be unique: each subscription adds a random suffix. The default is {@code sluice}.
+     */
+    public Builder name(String consumerName) {
+      Checks.range("The length of the name", consumerName.length(), 1, MAX_NAME_CHARS);
+      name = consumerName;
+      return this;
+    }
+
+    /**
+     * Sets how long a message may go without an ack, nack or extension before it is delivered
+     * again. The default is 30 seconds, and the range is 100 milliseconds to 12 hours.
+     */
+    public Builder ackDeadline(Duration deadline) {
+      ackDeadlineMs = (int) Checks.millis("ackDeadline", deadline, 100, Limits.MAX_DELAY_MS);
+      return this;
+    }
+
+    /**
+     * Limits the messages that a subscription holds at once. Within this, and within 8 MiB, it
+     * takes about a tenth of a second of its handler's work. The default and the most is 32,768.
+     */
+    public Builder maxPrefetch(int messages) {
+      maxPrefetch = Checks.range("maxPrefetch", messages, 1, PrefetchWindow.MAX_MESSAGES);
+      return this;
+    }
+
+    public Consumer connect() {
+      return new Consumer(openChannel(), this);
+    }
+
+    @Override
+    protected Builder self() {
+      return this;
+    }
+  }
+}

@@ -1,0 +1,121 @@
+package io.sluice.producer;
+
+import com.google.protobuf.InvalidProtocolBufferException;
+import io.sluice.client.SluiceException;
+import io.sluice.client.internal.Channel;
+import io.sluice.client.internal.Failures;
+import io.sluice.client.internal.ReconnectingStream;
+import io.sluice.client.internal.Rpc;
+import io.sluice.v1.IdRange;
+import io.sluice.v1.PublishResponse;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends batches down one {@code PublishStream}. When that is lost it sends the unanswered ones
+ * again, in order, and the broker drops those that it already has. Confined to the channel's
+ * thread.
+ */
+final class Sender implements ReconnectingStream.Listener {
+  final Accumulator accumulator;
+
+  private final Channel channel;
+  private final ReconnectingStream stream;
+  private final ArrayDeque<Batch> inFlight = new ArrayDeque<>();
+  private @Nullable SluiceException lastFailure;
+  private boolean watchingDeadline;
+
+  Sender(Channel channel, long maxBufferBytes) {
+    this.channel = channel;
+    this.stream = new ReconnectingStream(channel, Rpc.PUBLISH_STREAM, this);
+    this.accumulator =
+        new Accumulator(maxBufferBytes, channel.deadlineMs(), () -> channel.execute(this::send));
+  }
+
+  private void send() {
+    stream.start();
+    if (stream.isOpen()) {
+      for (Batch batch : accumulator.takeReady()) {
+        inFlight.addLast(batch);
+        stream.write(batch.request());
+      }
+    }
+    watchDeadline();
+  }
+
+  @Override
+  public void onOpen() {
+    send();
+  }
+
+  @Override
+  public void onReply(ByteBuffer reply) throws IOException {
+    PublishResponse response = PublishResponse.parseFrom(reply);
+    Batch batch = inFlight.peekFirst();
+    long ids = response.getIdsList().stream().mapToLong(IdRange::getCount).sum();
+    if (batch == null || (!response.hasRefusal() && ids != batch.messages())) {
+      throw new InvalidProtocolBufferException("The reply matches no request.");
+    }
+    inFlight.removeFirst();
+    lastFailure = null;
+    accumulator.answered(batch);
+    // The next batches leave first, so that the broker works while the callbacks run.
+    send();
+    if (response.hasRefusal()) {
+      batch.fail(
+          Failures.refusal(
+              response.getRefusal().getReason().name(), response.getRefusal().getMessage()));
+    } else {
+      batch.confirm(response.getIdsList());
+    }
+    accumulator.settled(batch);
+  }
+
+  @Override
+  public void onLost(SluiceException failure) {
+    lastFailure = failure;
+    for (Batch batch; (batch = inFlight.pollLast()) != null; ) {
+      batch.mayBeStored |= failure.outcomeUnknown();
+      accumulator.putBack(batch);
+    }
+  }
+
+  @Override
+  public boolean expectsReply() {
+    return !inFlight.isEmpty();
+  }
+
+  private void watchDeadline() {
+    Batch oldest = watchingDeadline ? null : accumulator.oldest();
+    if (oldest != null) {
+      watchingDeadline = true;
+      long leftMs = TimeUnit.NANOSECONDS.toMillis(oldest.deadlineNanos - System.nanoTime());
+      channel.schedule(leftMs + 1, this::expire);
+    }
+  }
+
+  private void expire() {
+    SluiceException cause = lastFailure;
+    for (Batch batch; (batch = accumulator.oldest()) != null && isOverdue(batch); ) {
+      if (inFlight.contains(batch)) {
+        stream.restart("a publish ran out of time");
+      }
+      accumulator.giveUp(batch);
+      batch.fail(Failures.timedOut(channel.deadlineMs(), false, cause));
+      accumulator.settled(batch);
+    }
+    watchingDeadline = false;
+    send();
+  }
+
+  private static boolean isOverdue(Batch batch) {
+    return System.nanoTime() - batch.deadlineNanos >= 0;
+  }
+
+  void stop() {
+    stream.stop();
+  }
+}
