@@ -1,0 +1,162 @@
+package io.sluice.broker.cli;
+
+import io.sluice.broker.engine.Engine;
+import io.sluice.broker.engine.Loop;
+import io.sluice.broker.engine.Port;
+import io.sluice.broker.engine.VertxLoop;
+import io.sluice.broker.grpc.GrpcPort;
+import io.sluice.broker.http.HttpPort;
+import io.sluice.broker.resp.RespPort;
+import io.sluice.broker.storage.DataDirectory;
+import io.sluice.broker.storage.FileJournal;
+import io.sluice.broker.storage.StorageException;
+import io.vertx.core.Context;
+import io.vertx.core.Future;
+import io.vertx.core.Promise;
+import io.vertx.core.Vertx;
+import io.vertx.core.VertxOptions;
+import io.vertx.core.file.FileSystemOptions;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Locale;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A running broker: the data directory, the engine and the three ports, on one event loop. */
+public final class Broker implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Broker.class);
+
+  private static final long STEP_TIMEOUT_SECONDS = 30;
+
+  /** Port numbers. Asking for 0 gets any free one. */
+  public record Ports(int grpc, int resp, int http) {}
+
+  /**
+   * How to run.
+   *
+   * @param memoryLimitBytes the size of the data at which publishes are refused
+   */
+  public record Settings(Path dataDir, String host, Ports ports, long memoryLimitBytes) {}
+
+  /** What has been started, the latest first, which is the order to stop in. */
+  private final Deque<Closeable> started = new ArrayDeque<>();
+
+  private Ports ports = new Ports(0, 0, 0);
+
+  private Broker() {}
+
+  /**
+   * Recovers the data and starts listening.
+   *
+   * @param onFailed hears that the broker has stopped confirming anything, and must be restarted
+   */
+  public static Broker start(Settings settings, Consumer<Throwable> onFailed) {
+    Broker broker = new Broker();
+    try {
+      broker.open(settings, onFailed);
+      return broker;
+    } catch (IOException e) {
+      broker.close();
+      throw new Failure(
+          e instanceof StorageException
+              ? String.valueOf(e.getMessage())
+              : "Cannot use the data directory %s: %s".formatted(settings.dataDir(), e),
+          e);
+    } catch (RuntimeException e) {
+      broker.close();
+      throw e;
+    }
+  }
+
+  private void open(Settings settings, Consumer<Throwable> onFailed) throws IOException {
+    DataDirectory directory = DataDirectory.open(settings.dataDir());
+    started.push(directory);
+    Vertx vertx = Vertx.vertx(vertxOptions());
+    started.push(() -> await(vertx.close()));
+    Context context = vertx.getOrCreateContext();
+    Loop loop = new VertxLoop(context);
+    FileJournal journal = new FileJournal(directory.journal(), loop);
+    started.push(journal);
+    Engine engine = new Engine(loop, journal, settings.memoryLimitBytes(), onFailed);
+    engine.recover();
+    // Closing the ports makes subscriptions give back their messages, which is worth committing.
+    started.push(() -> onLoop(loop, () -> stop(engine)));
+
+    String host = settings.host();
+    Ports wanted = settings.ports();
+    ports =
+        new Ports(
+            listen(loop, "gRPC", host, wanted.grpc(), () -> new GrpcPort(vertx, engine)),
+            listen(loop, "RESP", host, wanted.resp(), () -> new RespPort(vertx, engine)),
+            listen(loop, "HTTP", host, wanted.http(), () -> new HttpPort(vertx, engine)));
+  }
+
+  private static VertxOptions vertxOptions() {
+    return new VertxOptions()
+        .setEventLoopPoolSize(1)
+        .setPreferNativeTransport(true)
+        .setFileSystemOptions(
+            new FileSystemOptions()
+                .setClassPathResolvingEnabled(false)
+                .setFileCachingEnabled(false));
+  }
+
+  private int listen(Loop loop, String name, String host, int number, Supplier<Port> newPort) {
+    try {
+      Port port = onLoop(loop, () -> Future.succeededFuture(newPort.get()));
+      started.push(() -> onLoop(loop, port::close));
+      return onLoop(loop, () -> port.listen(host, number));
+    } catch (CompletionException e) {
+      // Netty puts the name of the system call in front of the reason.
+      String reason = String.valueOf(e.getCause()).replaceFirst(".*: ", "");
+      throw new Failure(
+          "Cannot listen for %s on %s:%d: %s. Choose another port with --%s-port."
+              .formatted(name, host, number, reason, name.toLowerCase(Locale.ROOT)),
+          e);
+    }
+  }
+
+  private static Future<Void> stop(Engine engine) {
+    Promise<Void> stopped = Promise.promise();
+    engine.stopWhenDurable(stopped::complete);
+    return stopped.future();
+  }
+
+  private static <T> T onLoop(Loop loop, Supplier<Future<T>> step) {
+    Promise<T> result = Promise.promise();
+    loop.execute(() -> Future.succeededFuture().compose(ignored -> step.get()).onComplete(result));
+    return await(result.future());
+  }
+
+  private static <T> T await(Future<T> future) {
+    return future
+        .toCompletionStage()
+        .toCompletableFuture()
+        .orTimeout(STEP_TIMEOUT_SECONDS, TimeUnit.SECONDS)
+        .join();
+  }
+
+  /** Returns the ports that it listens on. */
+  public Ports ports() {
+    return ports;
+  }
+
+  /** Stops. Everything that was confirmed is on disk already. */
+  @Override
+  public synchronized void close() {
+    while (!started.isEmpty()) {
+      try {
+        started.pop().close();
+      } catch (IOException | CompletionException e) {
+        LOG.warn("A part of the broker did not stop cleanly", e);
+      }
+    }
+  }
+}

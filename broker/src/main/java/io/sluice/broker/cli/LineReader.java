@@ -1,0 +1,89 @@
+package io.sluice.broker.cli;
+
+import io.sluice.broker.bytes.ByteWriter;
+import io.sluice.protocol.Limits;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Cuts input into lines of bytes, with no decoding. A file saved on Windows gives the same lines as
+ * any other, unless it is read raw.
+ */
+final class LineReader {
+  private static final byte[] UTF8_MARK = {(byte) 0xEF, (byte) 0xBB, (byte) 0xBF};
+  private static final byte[] UTF16_LITTLE_MARK = {(byte) 0xFF, (byte) 0xFE};
+  private static final byte[] UTF16_BIG_MARK = {(byte) 0xFE, (byte) 0xFF};
+
+  private final InputStream in;
+  private final boolean raw;
+  private final byte[] chunk = new byte[64 << 10];
+  private final ByteWriter line = new ByteWriter(256);
+  private int position;
+  private int end;
+  private long lineNumber;
+
+  /** With {@code raw}, only a line feed is special, and every other byte is kept. */
+  LineReader(InputStream in, boolean raw) {
+    this.in = in;
+    this.raw = raw;
+  }
+
+  /** Returns the next line without its ending, or null when there are no more. */
+  byte @Nullable [] next() throws IOException {
+    line.truncate(0);
+    lineNumber++;
+    while (fill()) {
+      int start = position;
+      while (position < end && chunk[position] != '\n') {
+        position++;
+      }
+      line.writeBytes(chunk, start, position - start);
+      if (position < end) {
+        position++;
+        return contents();
+      }
+      requireFits(line.length() - UTF8_MARK.length - 1);
+    }
+    byte[] last = contents();
+    return last.length == 0 ? null : last;
+  }
+
+  private boolean fill() throws IOException {
+    if (position == end) {
+      position = 0;
+      end = in.read(chunk);
+    }
+    return end > 0;
+  }
+
+  private byte[] contents() throws IOException {
+    int from = 0;
+    int to = line.length();
+    if (!raw && lineNumber == 1) {
+      if (startsWith(UTF16_LITTLE_MARK) || startsWith(UTF16_BIG_MARK)) {
+        throw new IOException("The input is UTF-16. Save it as UTF-8");
+      }
+      from = startsWith(UTF8_MARK) ? UTF8_MARK.length : 0;
+    }
+    if (!raw && to > from && line.array()[to - 1] == '\r') {
+      to--;
+    }
+    requireFits(to - from);
+    return Arrays.copyOfRange(line.array(), from, to);
+  }
+
+  private boolean startsWith(byte[] mark) {
+    return line.length() >= mark.length
+        && Arrays.equals(line.array(), 0, mark.length, mark, 0, mark.length);
+  }
+
+  private void requireFits(int length) throws IOException {
+    if (length > Limits.MAX_MESSAGE_BYTES) {
+      throw new IOException(
+          "Line %d is over %d bytes, the most that a message can hold"
+              .formatted(lineNumber, Limits.MAX_MESSAGE_BYTES));
+    }
+  }
+}

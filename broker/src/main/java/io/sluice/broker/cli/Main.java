@@ -1,0 +1,72 @@
+package io.sluice.broker.cli;
+
+import io.sluice.client.SluiceException;
+import java.util.Locale;
+import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Model.ArgSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.ScopeType;
+
+/** The {@code sluice} command. A failure is one line, with exit code 1, or 2 for a wrong usage. */
+@Command(
+    name = "sluice",
+    description = "A durable message broker.",
+    footer = "%nEach option may also be a variable: --data-dir is SLUICE_DATA_DIR.",
+    mixinStandardHelpOptions = true,
+    versionProvider = Main.Version.class,
+    scope = ScopeType.INHERIT,
+    subcommands = {ServeCommand.class, PublishCommand.class, ConsumeCommand.class})
+public final class Main {
+  private Main() {}
+
+  public static void main(String[] args) {
+    System.exit(
+        new CommandLine(new Main())
+            // Otherwise a topic named "@orders" would be read as a file of arguments.
+            .setExpandAtFiles(false)
+            .setDefaultValueProvider(Main::fromEnvironment)
+            .setParameterExceptionHandler(
+                (e, ignored) -> {
+                  String help = e.getCommandLine().getCommandSpec().qualifiedName() + " --help";
+                  return report(e.getMessage() + ". See '" + help + "'.", ExitCode.USAGE);
+                })
+            .setExecutionExceptionHandler((e, command, parsed) -> explain(e))
+            .execute(args));
+  }
+
+  private static @Nullable String fromEnvironment(ArgSpec argument) {
+    if (argument instanceof OptionSpec option && !option.usageHelp() && !option.versionHelp()) {
+      String name = option.longestName().substring(2).replace('-', '_').toUpperCase(Locale.ROOT);
+      String value = System.getenv("SLUICE_" + name);
+      return value == null || value.isEmpty() ? null : value;
+    }
+    return null;
+  }
+
+  private static int explain(Exception thrown) throws Exception {
+    Throwable cause = thrown instanceof CompletionException ? thrown.getCause() : thrown;
+    if (cause instanceof Failure || cause instanceof SluiceException) {
+      return report(cause.getMessage(), ExitCode.SOFTWARE);
+    }
+    if (cause instanceof IllegalArgumentException) {
+      return report(cause.getMessage(), ExitCode.USAGE);
+    }
+    throw thrown;
+  }
+
+  private static int report(@Nullable String problem, int exitCode) {
+    System.err.println("sluice: " + String.valueOf(problem).replaceAll("\\p{Cntrl}", "?"));
+    return exitCode;
+  }
+
+  static final class Version implements CommandLine.IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      return new String[] {"sluice " + Main.class.getPackage().getImplementationVersion()};
+    }
+  }
+}

@@ -1,0 +1,103 @@
+package io.sluice.broker.cli;
+
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.nio.file.Path;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** {@code sluice serve}. */
+@Command(name = "serve", description = "Runs the broker.")
+final class ServeCommand implements Callable<Integer> {
+  private static final int MAX_PORT = 65_535;
+
+  /** The rest of the heap is for deliveries, buffers and the collector. */
+  private static final double DATA_SHARE_OF_HEAP = 0.5;
+
+  @Option(
+      names = "--data-dir",
+      paramLabel = "DIR",
+      description = "Where the data is kept. Default: ${DEFAULT-VALUE}.")
+  Path dataDir = Path.of("data");
+
+  @Option(
+      names = "--bind",
+      paramLabel = "ADDRESS",
+      description = "The address that every port listens on. Default: ${DEFAULT-VALUE}.")
+  String bind = "127.0.0.1";
+
+  @Option(
+      names = "--allow-anonymous",
+      description = "Allows an address beyond loopback. Whoever can reach it has full access.")
+  boolean allowAnonymous;
+
+  @Option(
+      names = "--grpc-port",
+      paramLabel = "PORT",
+      description = "For the SDKs and other gRPC clients. Default: ${DEFAULT-VALUE}.")
+  int grpcPort = 7400;
+
+  @Option(
+      names = "--resp-port",
+      paramLabel = "PORT",
+      description = "For Redis clients. Default: ${DEFAULT-VALUE}.")
+  int respPort = 6379;
+
+  @Option(
+      names = "--http-port",
+      paramLabel = "PORT",
+      description = "For /metrics, /health and /ready. Default: ${DEFAULT-VALUE}.")
+  int httpPort = 7401;
+
+  @Override
+  public Integer call() {
+    long memoryLimitBytes = (long) (Runtime.getRuntime().maxMemory() * DATA_SHARE_OF_HEAP);
+    Broker.Settings settings = new Broker.Settings(dataDir, host(), ports(), memoryLimitBytes);
+    CompletableFuture<Throwable> failure = new CompletableFuture<>();
+    Broker broker = Broker.start(settings, failure::complete);
+    Runtime.getRuntime().addShutdownHook(new Thread(broker::close, "sluice-shutdown"));
+
+    Logger log = LoggerFactory.getLogger(Broker.class);
+    log.info(
+        "Sluice is ready on {}: gRPC {}, RESP {}, HTTP {}. The data is in {}",
+        settings.host(),
+        broker.ports().grpc(),
+        broker.ports().resp(),
+        broker.ports().http(),
+        dataDir.toAbsolutePath().normalize());
+    log.error("The broker cannot go on. All that it confirmed is on disk.", failure.join());
+    return 1;
+  }
+
+  private String host() {
+    InetAddress address;
+    try {
+      address = InetAddress.getByName(bind);
+    } catch (UnknownHostException e) {
+      throw new IllegalArgumentException("--bind " + bind + " is not a known address.", e);
+    }
+    if (!address.isLoopbackAddress() && !allowAnonymous) {
+      throw new IllegalArgumentException(
+          "--bind %s would give anyone who can reach it full access. Add --allow-anonymous if that is meant."
+              .formatted(bind));
+    }
+    return address.getHostAddress();
+  }
+
+  private Broker.Ports ports() {
+    int[] chosen = IntStream.of(grpcPort, respPort, httpPort).filter(port -> port != 0).toArray();
+    if (IntStream.of(chosen).anyMatch(port -> port < 0 || port > MAX_PORT)) {
+      throw new IllegalArgumentException("A port must be from 1 to 65535, or 0 for any free one.");
+    }
+    // Vert.x would not refuse this: it would deal the connections out between the two.
+    if (IntStream.of(chosen).distinct().count() < chosen.length) {
+      throw new IllegalArgumentException("The gRPC, RESP and HTTP ports must differ.");
+    }
+    return new Broker.Ports(grpcPort, respPort, httpPort);
+  }
+}
