@@ -1,6 +1,7 @@
 package io.sluice.broker.grpc;
 
 import com.google.protobuf.ByteString;
+import com.google.protobuf.Descriptors.ServiceDescriptor;
 import io.sluice.broker.bytes.Name;
 import io.sluice.broker.engine.Engine;
 import io.sluice.broker.stream.EntryId;
@@ -25,13 +26,14 @@ import io.sluice.v1.ListTopicsRequest;
 import io.sluice.v1.ListTopicsResponse;
 import io.sluice.v1.Partition;
 import io.sluice.v1.Topic;
-import io.vertx.grpc.server.Service;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.function.Consumer;
 
 /** The methods of {@code sluice.v1.Admin}. */
 final class AdminService {
+  static final ServiceDescriptor DESCRIPTOR = AdminProto.getDescriptor().findServiceByName("Admin");
+
   /** Escaping can make a name four times as long, and a page must still fit in a reply. */
   private static final int MAX_PAGE_NAME_BYTES = Limits.MAX_RPC_BYTES / 16;
 
@@ -43,8 +45,9 @@ final class AdminService {
     this.topics = engine.topics();
   }
 
-  Service bind(Connections connections) {
-    return new Methods(engine, connections, AdminProto.getDescriptor().findServiceByName("Admin"))
+  void bind(Methods.Factory methods) {
+    methods
+        .of(DESCRIPTOR)
         .unary("CreateTopic", CreateTopicRequest.parser(), this::createTopic)
         .unary("ListTopics", ListTopicsRequest.parser(), this::listTopics)
         .unary("DescribeTopic", DescribeTopicRequest.parser(), this::describeTopic)
@@ -52,8 +55,7 @@ final class AdminService {
         .unary("CreateGroup", CreateGroupRequest.parser(), this::createGroup)
         .unary("ListGroups", ListGroupsRequest.parser(), this::listGroups)
         .unary("DescribeGroup", DescribeGroupRequest.parser(), this::describeGroup)
-        .unary("DeleteGroup", DeleteGroupRequest.parser(), this::deleteGroup)
-        .build();
+        .unary("DeleteGroup", DeleteGroupRequest.parser(), this::deleteGroup);
   }
 
   private Topic createTopic(CreateTopicRequest request) {

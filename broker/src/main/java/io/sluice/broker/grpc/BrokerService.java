@@ -1,5 +1,6 @@
 package io.sluice.broker.grpc;
 
+import com.google.protobuf.Descriptors.ServiceDescriptor;
 import io.sluice.broker.engine.Engine;
 import io.sluice.broker.grpc.Subscriber.Seat;
 import io.sluice.broker.stream.Group;
@@ -15,26 +16,29 @@ import io.sluice.v1.NackRequest;
 import io.sluice.v1.ReadRequest;
 import io.sluice.v1.Receipt;
 import io.sluice.v1.SettleResponse;
-import io.vertx.grpc.server.Service;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
 /** The methods of {@code sluice.v1.Broker}. */
 final class BrokerService {
+  static final ServiceDescriptor DESCRIPTOR =
+      BrokerProto.getDescriptor().findServiceByName("Broker");
+
   private final Engine engine;
 
   BrokerService(Engine engine) {
     this.engine = engine;
   }
 
-  Service bind(Connections connections) {
+  void bind(Methods.Factory methods) {
     MessageEncoder encoder = new MessageEncoder();
     Publishing publishing = new Publishing(engine);
     Claiming claiming = new Claiming(engine, encoder);
     Browsing browsing = new Browsing(engine, encoder);
     Map<Seat, Call> seats = new HashMap<>();
-    return new Methods(engine, connections, BrokerProto.getDescriptor().findServiceByName("Broker"))
+    methods
+        .of(DESCRIPTOR)
         .rawUnary("Publish", publishing::publish)
         .call("PublishStream", publishing::stream)
         .call("Fetch", call -> new FetchCall(engine, call, encoder))
@@ -45,8 +49,7 @@ final class BrokerService {
         .rawUnary("Claim", request -> claiming.claim(ClaimRequest.parseFrom(request)))
         .rawUnary("AutoClaim", request -> claiming.autoClaim(AutoClaimRequest.parseFrom(request)))
         .rawUnary("Read", request -> browsing.read(ReadRequest.parseFrom(request)))
-        .unary("ListPending", ListPendingRequest.parser(), browsing::listPending)
-        .build();
+        .unary("ListPending", ListPendingRequest.parser(), browsing::listPending);
   }
 
   private SettleResponse ack(AckRequest request) {

@@ -102,7 +102,7 @@ final class Call {
           } catch (IOException e) {
             refuse(BrokerException.invalid("The request does not decode: " + e.getMessage()));
           } catch (RuntimeException e) {
-            end(() -> response.status(GrpcStatus.INTERNAL).end());
+            finish(GrpcStatus.INTERNAL);
             throw e;
           }
         });
@@ -136,7 +136,11 @@ final class Call {
   }
 
   void finish() {
-    end(response::end);
+    finish(GrpcStatus.OK);
+  }
+
+  void finish(GrpcStatus status) {
+    end(() -> response.status(status).end());
   }
 
   void refuse(BrokerException refusal) {

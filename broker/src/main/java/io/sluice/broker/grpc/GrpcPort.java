@@ -1,5 +1,6 @@
 package io.sluice.broker.grpc;
 
+import com.google.protobuf.Descriptors.ServiceDescriptor;
 import io.sluice.broker.engine.Engine;
 import io.sluice.broker.engine.Port;
 import io.sluice.protocol.Http2;
@@ -10,12 +11,9 @@ import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.grpc.common.GrpcHeaderNames;
-import io.vertx.grpc.health.HealthService;
-import io.vertx.grpc.reflection.ReflectionService;
 import io.vertx.grpc.server.GrpcProtocol;
 import io.vertx.grpc.server.GrpcServer;
 import io.vertx.grpc.server.GrpcServerOptions;
-import io.vertx.grpc.server.Service;
 import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -26,25 +24,32 @@ public final class GrpcPort implements Port {
 
   private static final int MAX_CALLS_PER_CONNECTION = 256;
 
-  /** Vert.x unzips requests to its own services without a bound, so theirs are kept tiny. */
-  private static final int MAX_STANDARD_REQUEST_BYTES = 4096;
-
-  private final GrpcServer sluice;
-  private final GrpcServer standard;
+  private final GrpcServer grpc;
   private final HttpServer server;
 
   public GrpcPort(Vertx vertx, Engine engine) {
+    // gRPC-Web would let pages in the operator's browser reach the broker.
+    grpc =
+        GrpcServer.server(
+            vertx,
+            new GrpcServerOptions()
+                .setMaxMessageSize(Limits.MAX_RPC_BYTES)
+                .removeEnabledProtocol(GrpcProtocol.WEB)
+                .removeEnabledProtocol(GrpcProtocol.WEB_TEXT)
+                .removeEnabledProtocol(GrpcProtocol.TRANSCODING));
     Connections connections = new Connections();
-    List<Service> services =
+    Methods.Factory methods = new Methods.Factory(engine, connections, grpc);
+    List<ServiceDescriptor> services =
         List.of(
-            new BrokerService(engine).bind(connections),
-            new AdminService(engine).bind(connections));
-    sluice = grpcServer(vertx, Limits.MAX_RPC_BYTES, services);
-    // Reflection and health describe the services of the server that they are on.
-    standard =
-        grpcServer(vertx, MAX_STANDARD_REQUEST_BYTES, services)
-            .addService(ReflectionService.v1())
-            .addService(HealthService.create(vertx));
+            BrokerService.DESCRIPTOR,
+            AdminService.DESCRIPTOR,
+            HealthService.DESCRIPTOR,
+            ReflectionService.DESCRIPTOR);
+    new BrokerService(engine).bind(methods);
+    new AdminService(engine).bind(methods);
+    new HealthService(engine, services).bind(methods);
+    new ReflectionService(services).bind(methods);
+
     HttpServerOptions options =
         new HttpServerOptions()
             .setTcpKeepAlive(true)
@@ -70,25 +75,11 @@ public final class GrpcPort implements Port {
     return server.close();
   }
 
-  private static GrpcServer grpcServer(Vertx vertx, int maxRequestBytes, List<Service> services) {
-    // gRPC-Web would let pages in the operator's browser reach the broker.
-    GrpcServerOptions options =
-        new GrpcServerOptions()
-            .setMaxMessageSize(maxRequestBytes)
-            .removeEnabledProtocol(GrpcProtocol.WEB)
-            .removeEnabledProtocol(GrpcProtocol.WEB_TEXT)
-            .removeEnabledProtocol(GrpcProtocol.TRANSCODING);
-    GrpcServer server = GrpcServer.server(vertx, options);
-    services.forEach(server::addService);
-    return server;
-  }
-
   private void route(HttpServerRequest request) {
     // Without this header Vert.x throws on a compressed message, and then buffers without end.
     if (!request.headers().contains(GrpcHeaderNames.GRPC_ENCODING)) {
       request.headers().set(GrpcHeaderNames.GRPC_ENCODING, "identity");
     }
-    String path = request.path();
-    (path != null && path.startsWith("/sluice.") ? sluice : standard).handle(request);
+    grpc.handle(request);
   }
 }

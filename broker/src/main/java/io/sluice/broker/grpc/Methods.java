@@ -10,8 +10,7 @@ import io.vertx.grpc.common.GrpcMessageDecoder;
 import io.vertx.grpc.common.GrpcMessageEncoder;
 import io.vertx.grpc.common.ServiceMethod;
 import io.vertx.grpc.common.ServiceName;
-import io.vertx.grpc.server.Service;
-import io.vertx.grpc.server.ServiceBuilder;
+import io.vertx.grpc.server.GrpcServer;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Objects;
@@ -25,18 +24,25 @@ final class Methods {
     byte[] answer(ByteBuffer request) throws IOException;
   }
 
-  private final Engine engine;
-  private final Connections connections;
+  /** What all the services of a port share. */
+  record Factory(Engine engine, Connections connections, GrpcServer server) {
+    Methods of(ServiceDescriptor descriptor) {
+      return of(descriptor, descriptor.getFullName());
+    }
+
+    Methods of(ServiceDescriptor descriptor, String fullName) {
+      return new Methods(this, descriptor, ServiceName.create(fullName));
+    }
+  }
+
+  private final Factory port;
   private final ServiceDescriptor descriptor;
   private final ServiceName serviceName;
-  private final ServiceBuilder builder;
 
-  Methods(Engine engine, Connections connections, ServiceDescriptor descriptor) {
-    this.engine = engine;
-    this.connections = connections;
+  private Methods(Factory port, ServiceDescriptor descriptor, ServiceName serviceName) {
+    this.port = port;
     this.descriptor = descriptor;
-    this.serviceName = ServiceName.create(descriptor.getFullName());
-    this.builder = Service.service(serviceName, descriptor);
+    this.serviceName = serviceName;
   }
 
   <R> Methods unary(String name, Parser<R> parser, Function<R, MessageLite> method) {
@@ -47,7 +53,7 @@ final class Methods {
     return call(
         name,
         call ->
-            new UnaryCall(engine, call) {
+            new UnaryCall(port.engine(), call) {
               @Override
               void handle(ByteBuffer received) throws IOException {
                 call.answer(method.answer(received));
@@ -58,22 +64,19 @@ final class Methods {
   /** Binds a method that keeps state for the length of a call. */
   Methods call(String name, Function<Call, Call.Handler> handlers) {
     MethodDescriptor method = Objects.requireNonNull(descriptor.findMethodByName(name), name);
-    builder.bind(
-        ServiceMethod.server(
-            serviceName, name, GrpcMessageEncoder.IDENTITY, GrpcMessageDecoder.IDENTITY),
-        request -> {
-          // A stream has a backlog of its own, so that one stuck reader holds up no other.
-          Backlog backlog =
-              method.isClientStreaming()
-                  ? new Backlog()
-                  : connections.backlogOf(request.connection());
-          Call call = new Call(engine, request, backlog);
-          call.start(handlers.apply(call));
-        });
+    port.server()
+        .callHandler(
+            ServiceMethod.server(
+                serviceName, name, GrpcMessageEncoder.IDENTITY, GrpcMessageDecoder.IDENTITY),
+            request -> {
+              // A stream has a backlog of its own, so that one stuck reader holds up no other.
+              Backlog backlog =
+                  method.isClientStreaming()
+                      ? new Backlog()
+                      : port.connections().backlogOf(request.connection());
+              Call call = new Call(port.engine(), request, backlog);
+              call.start(handlers.apply(call));
+            });
     return this;
-  }
-
-  Service build() {
-    return builder.build();
   }
 }
