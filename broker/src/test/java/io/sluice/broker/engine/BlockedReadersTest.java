@@ -1,0 +1,117 @@
+package io.sluice.broker.engine;
+
+import static io.sluice.broker.engine.ManualEngine.ACK_DEADLINE_MS;
+import static io.sluice.broker.engine.ManualEngine.TOPIC;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sluice.broker.stream.Group;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class BlockedReadersTest {
+  private final ManualEngine rig = new ManualEngine();
+  private final Group group = rig.join("g");
+  private final List<String> woken = new ArrayList<>();
+
+  private BlockedReaders.Wait block(String name, Group on, boolean takesRetries) {
+    BlockedReader reader =
+        new BlockedReader() {
+          @Override
+          public boolean takesRetries() {
+            return takesRetries;
+          }
+
+          @Override
+          public void wake() {
+            woken.add(
+                name + ":" + (on.isDiscarded() ? "gone" : rig.fetch(on, name, 1).get(0).value()));
+          }
+        };
+    return rig.call(() -> rig.engine.blockedReaders().block(reader, List.of(on)));
+  }
+
+  @Test
+  void readersAreServedInTheOrderInWhichTheyCame() {
+    List.of("a", "b", "c").forEach(name -> block(name, group, true));
+
+    rig.publish("1", "2");
+    assertThat(woken).containsExactly("a:1", "b:2");
+    assertThat(rig.engine.blockedReaders().count()).isEqualTo(1);
+  }
+
+  @Test
+  void everyGroupGetsTheMessage() {
+    block("a", group, true);
+    block("b", rig.join("other"), true);
+
+    rig.publish("1");
+    assertThat(woken).containsExactly("a:1", "b:1");
+  }
+
+  @Test
+  void anAppendAndItsDeliveryShareOneSync() {
+    block("a", group, true);
+    rig.sync();
+    int framesBefore = rig.journal.durable.size();
+
+    rig.publish("1");
+    rig.sync();
+    assertThat(rig.journal.durable).hasSize(framesBefore + 1);
+    assertThat(rig.afterCrash().join("g").pending().count()).isEqualTo(1);
+  }
+
+  @Test
+  void aReaderThatHasLeftTakesNothing() {
+    block("gone", group, true).cancel();
+    block("here", group, true);
+
+    rig.publish("1", "2");
+    assertThat(woken).containsExactly("here:1");
+    assertThat(group.lag()).isEqualTo(1);
+  }
+
+  @Test
+  void aReaderThatBlocksWithWorkWaitingIsWokenAtOnce() {
+    rig.publish("1");
+
+    block("a", group, true);
+    assertThat(woken).containsExactly("a:1");
+  }
+
+  @Test
+  void aPassedDeadlineWakesOnlyAReaderThatTakesRetries() {
+    rig.publish("1");
+    rig.fetch(group, "slow", 1);
+    block("redis", group, false);
+    block("grpc", group, true);
+
+    rig.loop.advance(ACK_DEADLINE_MS - 1);
+    assertThat(woken).isEmpty();
+    rig.loop.advance(1);
+    assertThat(woken).containsExactly("grpc:1");
+  }
+
+  @Test
+  void theLastReaderToLeaveTakesTheTimerWithIt() {
+    rig.publish("1");
+    rig.fetch(group, "slow", 1);
+    BlockedReaders.Wait wait = block("a", group, true);
+    assertThat(rig.loop.timerCount()).isEqualTo(1);
+
+    wait.cancel();
+    assertThat(rig.loop.timerCount()).isZero();
+  }
+
+  @Test
+  void deletingTheGroupOrTheTopicWakesItsReaders() {
+    Group other = rig.join("other");
+    block("a", group, true);
+    block("b", other, false);
+
+    rig.engine.run(() -> rig.topics.deleteGroup(TOPIC, group.name()));
+    assertThat(woken).containsExactly("a:gone");
+    rig.engine.run(() -> rig.topics.delete(TOPIC));
+    assertThat(woken).containsExactly("a:gone", "b:gone");
+  }
+}

@@ -1,0 +1,106 @@
+package io.sluice.broker.engine;
+
+import static io.sluice.broker.engine.ManualEngine.TOPIC;
+import static io.sluice.broker.engine.ManualEngine.batchOf;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.sluice.broker.bytes.Name;
+import io.sluice.broker.stream.Group;
+import io.sluice.broker.topic.BrokerException;
+import io.sluice.broker.topic.ErrorCode;
+import io.sluice.broker.topic.ProducerTable.Source;
+import io.sluice.broker.topic.Topics.Published;
+import io.sluice.protocol.Limits;
+import org.junit.jupiter.api.Test;
+
+class PublishingTest {
+  private ManualEngine rig = new ManualEngine();
+
+  private Published publish(String producer, long sequence, String... values) {
+    Source source = new Source(Name.of(producer), TOPIC);
+    return rig.call(
+        () -> rig.topics.publishOnce(source, sequence, batchOf(values), rig.loop.nowMs()));
+  }
+
+  private static void assertRefused(ErrorCode code, Runnable operation) {
+    assertThatThrownBy(operation::run)
+        .isInstanceOfSatisfying(BrokerException.class, e -> assertThat(e.code()).isEqualTo(code));
+  }
+
+  @Test
+  void aRetryGetsTheSameIdsBeforeAndAfterACrash() {
+    Published first = publish("p", 1, "a", "b");
+    publish("p", 2, "c");
+    assertThat(publish("p", 1, "a", "b")).isEqualTo(new Published(first.first(), 2, true));
+
+    rig.sync();
+    rig = rig.afterCrash();
+    assertThat(publish("p", 1, "a", "b")).isEqualTo(new Published(first.first(), 2, true));
+    assertThat(rig.topics.get(TOPIC).length()).isEqualTo(3);
+  }
+
+  @Test
+  void aBatchLostInACrashIsStoredWhenRetried() {
+    publish("p", 1, "a");
+    rig.sync();
+    publish("p", 2, "b");
+
+    rig = rig.afterCrash();
+    assertThat(publish("p", 2, "b").duplicate()).isFalse();
+    assertThat(rig.topics.get(TOPIC).length()).isEqualTo(2);
+  }
+
+  @Test
+  void producersDoNotShareSequences() {
+    publish("p", 1, "a");
+    assertThat(publish("q", 1, "a").duplicate()).isFalse();
+  }
+
+  @Test
+  void anOldSequenceIsRefusedRatherThanStoredAgain() {
+    for (int sequence = 1; sequence <= Limits.PRODUCER_WINDOW + 1; sequence++) {
+      publish("p", 2L * sequence, "a");
+    }
+    assertThat(publish("p", 4, "a").duplicate()).isTrue();
+    assertRefused(ErrorCode.SEQUENCE_TOO_OLD, () -> publish("p", 2, "a"));
+    assertRefused(ErrorCode.SEQUENCE_TOO_OLD, () -> publish("p", 5, "a"));
+    assertRefused(ErrorCode.INVALID_REQUEST, () -> publish("p", 4, "a", "different"));
+    assertThat(rig.topics.get(TOPIC).length()).isEqualTo(Limits.PRODUCER_WINDOW + 1);
+  }
+
+  @Test
+  void aQuietProducerIsForgottenWithItsMemory() {
+    publish("quiet", 1, "a");
+    rig.loop.advance(Limits.PRODUCER_RETENTION_MS);
+    rig.publish("b");
+    assertThat(publish("quiet", 1, "a").duplicate()).isTrue();
+
+    rig.loop.advance(1);
+    rig.publish("c");
+    rig.engine.run(() -> rig.topics.delete(TOPIC));
+    assertThat(rig.topics.budget().usedBytes()).isZero();
+  }
+
+  @Test
+  void fullMemoryRefusesPublishersAndLetsConsumersGoOn() {
+    rig = new ManualEngine(new ManualJournal(), 100_000);
+    String value = "x".repeat(30_000);
+    Published stored = publish("p", 1, value, value, value);
+    assertRefused(ErrorCode.MEMORY_FULL, () -> publish("p", 2, value));
+    assertThat(publish("p", 1, value, value, value).first()).isEqualTo(stored.first());
+
+    Group group = rig.join("late");
+    assertThat(rig.fetch(group, "c", 10)).hasSize(3);
+    rig.engine.run(() -> rig.topics.delete(TOPIC));
+    assertThat(publish("p", 2, value).duplicate()).isFalse();
+    assertThat(rig.failures).isEmpty();
+  }
+
+  @Test
+  void aRefusedPublishCreatesNoTopic() {
+    assertRefused(
+        ErrorCode.MESSAGE_TOO_LARGE, () -> rig.publish("x".repeat(Limits.MAX_MESSAGE_BYTES + 9)));
+    assertThat(rig.topics.keyspace().streams()).isEmpty();
+  }
+}

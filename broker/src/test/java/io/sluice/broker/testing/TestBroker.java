@@ -1,0 +1,84 @@
+package io.sluice.broker.testing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sluice.broker.cli.Broker;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/** A whole broker in the test's JVM, on free loopback ports. */
+public final class TestBroker implements AutoCloseable {
+  private final Path dataDir;
+  private final long memoryLimitBytes;
+  private final List<Throwable> failures = new CopyOnWriteArrayList<>();
+  private Broker.Ports ports = new Broker.Ports(0, 0, 0);
+  private Broker broker;
+
+  public TestBroker(Path dataDir) {
+    this(dataDir, 1L << 30);
+  }
+
+  public TestBroker(Path dataDir, long memoryLimitBytes) {
+    this.dataDir = dataDir;
+    this.memoryLimitBytes = memoryLimitBytes;
+    start();
+  }
+
+  /** Starts it again, on the same ports. */
+  public void start() {
+    broker =
+        Broker.start(
+            new Broker.Settings(dataDir, "127.0.0.1", ports, memoryLimitBytes), failures::add);
+    ports = broker.ports();
+  }
+
+  public void stop() {
+    broker.close();
+  }
+
+  public void restart() {
+    stop();
+    start();
+  }
+
+  public Broker.Ports ports() {
+    return ports;
+  }
+
+  public String url() {
+    return "sluice://127.0.0.1:" + ports.grpc();
+  }
+
+  public RespSocket resp() {
+    return new RespSocket(ports.resp());
+  }
+
+  public HttpResponse<String> get(String path) {
+    return get(ports.http(), path);
+  }
+
+  public static HttpResponse<String> get(int port, String path) {
+    HttpRequest request =
+        HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path)).build();
+    try {
+      return HttpClient.newHttpClient().send(request, HttpResponse.BodyHandlers.ofString());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    } catch (InterruptedException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  @Override
+  public void close() {
+    stop();
+    assertThat(failures).as("failures of the engine").isEmpty();
+  }
+}
