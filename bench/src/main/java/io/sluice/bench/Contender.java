@@ -1,0 +1,20 @@
+package io.sluice.bench;
+
+import java.nio.file.Path;
+
+/** One system in one benchmark. It holds no state, as its two halves run in different JVMs. */
+interface Contender {
+  String name();
+
+  /** The settings that matter to the result, for the report. */
+  String settings();
+
+  /**
+   * Runs in the runner's JVM, which then waits for the loopback port to open. The process must be
+   * the server itself, because its CPU time is reported: a launcher script has to {@code exec}.
+   */
+  ChildProcess startServer(Workspace workspace, Path dataDirectory, int port) throws Exception;
+
+  /** Runs in the client JVM and does all the set-up that stays outside the timing. */
+  Round prepare(int port, String topic, int messages, int valueBytes) throws Exception;
+}
