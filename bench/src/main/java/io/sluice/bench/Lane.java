@@ -1,0 +1,30 @@
+package io.sluice.bench;
+
+import java.time.Duration;
+
+/** A contender's running server and client. */
+record Lane(Contender contender, ChildProcess server, ClientProcess client) {
+  static Lane start(Contender contender, Options options, Workspace workspace) throws Exception {
+    int port = Loopback.freePort();
+    ChildProcess server =
+        contender.startServer(workspace, workspace.newDirectory(contender.name()), port);
+    server.awaitListening(port);
+    return new Lane(
+        contender, server, ClientProcess.start(workspace, options, contender.name(), server, port));
+  }
+
+  Sample runRound(int messages) throws InterruptedException {
+    client.prepare(messages);
+    Duration serverCpuBefore = server.cpuTime();
+    Duration clientCpuBefore = client.cpuTime();
+    Duration elapsed = client.run();
+    Duration serverCpu = server.cpuTime().minus(serverCpuBefore);
+    Duration clientCpu = client.cpuTime().minus(clientCpuBefore);
+    client.finish();
+    return new Sample(messages, elapsed, serverCpu, clientCpu);
+  }
+
+  Duration cpuTime() {
+    return server.cpuTime().plus(client.cpuTime());
+  }
+}
