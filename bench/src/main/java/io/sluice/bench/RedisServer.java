@@ -33,7 +33,7 @@ final class RedisServer {
   static ChildProcess start(Workspace workspace, Path directory, int port) throws IOException {
     List<String> command = new ArrayList<>(List.of(executable()));
     command.addAll(List.of("--bind", Loopback.HOST, "--port", Integer.toString(port)));
-    command.addAll(List.of("--dir", directory.toString()));
+    command.addAll(List.of("--dir", directory.toString(), "--loglevel", "warning"));
     command.addAll(TUNING);
     return workspace.start("redis-server", command);
   }
