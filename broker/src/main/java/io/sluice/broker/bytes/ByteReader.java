@@ -56,6 +56,9 @@ public final class ByteReader {
     long value = first & 0x7F;
     for (int shift = 7; shift < Long.SIZE; shift += 7) {
       int next = readByte();
+      if (shift == Long.SIZE - 1 && next > 1) {
+        break;
+      }
       value |= (long) (next & 0x7F) << shift;
       if (next < 0x80) {
         return value;
