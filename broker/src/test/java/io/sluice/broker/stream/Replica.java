@@ -1,0 +1,67 @@
+package io.sluice.broker.stream;
+
+import io.sluice.broker.bytes.ByteReader;
+import io.sluice.broker.bytes.ByteWriter;
+
+/** Rebuilds a stream from its effects alone, as recovery does. */
+final class Replica implements StreamEffects {
+  /** Its nodes are cut differently from the original's, which no effect may depend on. */
+  final CoreStream copy = new CoreStream(new NodeLimits(7, 300), Effects.IGNORED);
+
+  @Override
+  public void appended(Stream stream, EntryId first, int count, ByteReader packed) {
+    ByteReader own = new ByteReader(packed.array(), packed.position(), packed.remaining());
+    copy.stream().append(first, count, own, copy.limits);
+  }
+
+  @Override
+  public void removed(Stream stream, EntryId from, EntryId to) {
+    copy.stream().remove(from, to);
+  }
+
+  @Override
+  public void countersSet(Stream stream, EntryId lastId, long entriesAdded, EntryId maxDeletedId) {
+    copy.stream().setCounters(lastId, entriesAdded, maxDeletedId);
+  }
+
+  @Override
+  public void groupCreated(Group group) {
+    copy.stream().createGroup(group.name(), group.position(), group.entriesRead());
+  }
+
+  @Override
+  public void groupDestroyed(Group group) {
+    copy.stream().destroyGroup(group.name());
+  }
+
+  @Override
+  public void groupMoved(Group group, EntryId position, long entriesRead) {
+    twinOf(group).moveTo(position, entriesRead);
+  }
+
+  @Override
+  public void consumerPut(Group group, GroupConsumer consumer) {
+    twinOf(group).putConsumer(consumer.name(), consumer.seenAtMs(), consumer.activeAtMs());
+  }
+
+  @Override
+  public void consumerDeleted(Group group, GroupConsumer consumer) {
+    twinOf(group).deleteConsumer(consumer.name());
+  }
+
+  @Override
+  public void held(Group group, PendingRun run) {
+    ByteWriter record = new ByteWriter(0);
+    run.delivery().writeTo(record);
+    twinOf(group).hold(run.with(Delivery.readFrom(record.reader(), twinOf(group))));
+  }
+
+  @Override
+  public void released(Group group, EntryId first, int count) {
+    twinOf(group).release(first, count);
+  }
+
+  private Group twinOf(Group group) {
+    return copy.stream().group(group.name());
+  }
+}

@@ -1,0 +1,72 @@
+package io.sluice.broker.stream;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sluice.broker.stream.StreamOperations.Outcome;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class StreamModelTest {
+  private static final int[] NODE_ENTRIES = {1, 2, 3, 5, 8, 100};
+  private static final int[] NODE_BYTES = {1, 40, 200, 4096};
+
+  @Test
+  void agreesWithTheModelAndWithItsOwnReplay() {
+    Seeds.forEach(
+        80,
+        random -> {
+          NodeLimits limits =
+              new NodeLimits(
+                  NODE_ENTRIES[random.nextInt(NODE_ENTRIES.length)],
+                  random.nextBoolean()
+                      ? Integer.MAX_VALUE
+                      : NODE_BYTES[random.nextInt(NODE_BYTES.length)]);
+          Replica replica = new Replica();
+          CoreStream core = new CoreStream(limits, replica);
+          // Asking for the lag refreshes its running counts, so some runs let those go stale.
+          int checkOdds = random.nextInt(3) == 0 ? 1 : 12;
+          new Lockstep(core, new ModelStream(limits.maxEntries()))
+              .run(
+                  ExtendedOperations.class,
+                  both -> {
+                    Workload workload = new Workload(random, core, both);
+                    for (int step = 600; step >= 0; step--) {
+                      workload.step();
+                      if (random.nextInt(60) == 0) {
+                        core.thaw(core.freeze());
+                      }
+                      if (step == 0 || random.nextInt(checkOdds) == 0) {
+                        both.seenTimes();
+                        Outcome live = both.state();
+                        Outcome replayed = replica.copy.state();
+                        Lockstep.requireEqual(replayed.reply(), live.reply());
+                        Lockstep.requireEqual(replayed.detail(), live.detail());
+                      }
+                    }
+                  });
+        });
+  }
+
+  @Test
+  void anApproximateTrimOfNodesCutBySizeFallsShortByLessThanANode() {
+    Seeds.forEach(
+        100,
+        random -> {
+          CoreStream core =
+              new CoreStream(new NodeLimits(10, 20 + random.nextInt(300)), Effects.IGNORED);
+          ModelStream model = new ModelStream(10);
+          List<List<String>> entries = new RandomArguments(random, core).entries(60);
+          core.appendAt(1, entries);
+          model.appendAt(1, entries);
+          int maxLength = random.nextInt(60);
+          int limit = 1 + random.nextInt(80);
+          long exact = Math.min(60 - maxLength, limit);
+
+          long dropped = core.trim(Trim.toLength(maxLength, true, limit, References.KEEP));
+
+          assertThat(dropped).isBetween(exact - 9, exact);
+          model.trim(Trim.toLength(60 - dropped, false, Trim.NO_LIMIT, References.KEEP));
+          assertThat(core.state()).isEqualTo(model.state());
+        });
+  }
+}
