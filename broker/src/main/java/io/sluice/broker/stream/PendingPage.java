@@ -73,13 +73,16 @@ final class PendingPage extends PendingNode {
         return null;
       }
       run = run.with(delivery(index - 1));
+    } else if (index < size && delivery(index).equals(run.delivery())) {
+      run = run.with(delivery(index));
     }
     if (size < MAX_RUNS) {
       insertAt(index, run);
       return null;
     }
     // New IDs mostly arrive at the end, where splitting in half would leave every page half empty.
-    int kept = index == size ? size : size / 2;
+    // One run still moves up, or each of a series of falling IDs would split off a page of its own.
+    int kept = index == size ? size - 1 : size / 2;
     PendingPage upper = new PendingPage(memory);
     for (int i = kept; i < size; i++) {
       upper.insertAt(i - kept, run(i));
@@ -183,9 +186,10 @@ final class PendingPage extends PendingNode {
     }
   }
 
-  /** Neighbours share an equal delivery, so one is charged only where it differs from the last. */
+  /** Charges a delivery unless the run before has the same object. An equal one takes heap too. */
+  @SuppressWarnings("ReferenceEquality")
   private int deliveryBytesAt(int index) {
-    boolean differs = index < size && (index == 0 || !delivery(index).equals(delivery(index - 1)));
+    boolean differs = index < size && (index == 0 || delivery(index) != delivery(index - 1));
     return differs ? DELIVERY_BYTES : 0;
   }
 
