@@ -91,7 +91,10 @@ public final class Group {
     return Collections.unmodifiableNavigableMap(consumers);
   }
 
-  /** Sets the position, forward or back. Pending entries stay as they are. */
+  /**
+   * Sets the position, forward or back. Pending entries stay as they are. The count is taken as
+   * given, so a caller that acts for XGROUP SETID must first cap it at {@link Stream#entriesAdded}.
+   */
   public void moveTo(EntryId newPosition, long newEntriesRead) {
     stream.effects().groupMoved(this, newPosition, newEntriesRead);
     position = newPosition;

@@ -171,7 +171,7 @@ public final class Stream {
     if (top != null && top.isAfter(newLastId)) {
       return IdRefusal.BELOW_TOP_ENTRY;
     }
-    if (added.orElse(entriesAdded) < length()) {
+    if (added.isPresent() && added.getAsLong() < length()) {
       return IdRefusal.ADDED_BELOW_LENGTH;
     }
     EntryId maxDeleted = newMaxDeletedId.equals(EntryId.MIN) ? maxDeletedId : newMaxDeletedId;
@@ -209,7 +209,12 @@ public final class Stream {
     if (groups.containsKey(name)) {
       return null;
     }
-    Group group = restoreGroup(name, position, Math.min(entriesRead, entriesAdded));
+    // The count of entries added is unsigned: an append takes the highest that XSETID allows past
+    // 2^63.
+    boolean tooHigh =
+        entriesRead != Group.UNKNOWN_READ_COUNT
+            && Long.compareUnsigned(entriesRead, entriesAdded) > 0;
+    Group group = restoreGroup(name, position, tooHigh ? entriesAdded : entriesRead);
     effects.groupCreated(group);
     return group;
   }
