@@ -73,7 +73,7 @@ public final class PendingList {
 
   /**
    * Returns a time before which no entry is due. It may be too early, but never still in the past
-   * after a search for due entries has found none.
+   * after a search of the whole list, by due time alone, has found none.
    */
   public long earliestDueMs() {
     return root.earliestDueMs();

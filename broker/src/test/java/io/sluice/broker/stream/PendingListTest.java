@@ -42,6 +42,7 @@ class PendingListTest {
             put(new PendingRun(starts.get(i), 1 + random.nextInt(4), delivery(random)));
             if (i % 100 == 0) {
               checkSearches(random, starts.get(random.nextInt(starts.size())));
+              checkFindsAnOutlier(starts.get(random.nextInt(starts.size())), -i - 1L);
             }
           }
           checkEverything();
@@ -158,6 +159,20 @@ class PendingListTest {
         visit(from, to, new PendingFilter(deliveredBy, dueBy, owner), 20), expected);
     assertThat(list.get(from)).isEqualTo(model.get(from));
     assertThat(list.count()).isEqualTo(model.size());
+  }
+
+  /**
+   * Random times soon make every summary wide enough, so only a record low shows one that is not.
+   */
+  private void checkFindsAnOutlier(EntryId id, long lowestMs) {
+    PendingRun outlier = new PendingRun(id, 1, new Delivery(owners.get(0), lowestMs, 1, lowestMs));
+    put(outlier);
+    assertThat(list.earliestDueMs()).isLessThanOrEqualTo(lowestMs);
+    assertThat(list.first(EntryId.MIN, PendingFilter.dueBy(lowestMs))).isEqualTo(outlier);
+    assertThat(
+            list.first(EntryId.MIN, PendingFilter.idleFor(1, lowestMs + 1).heldBy(owners.get(0))))
+        .isEqualTo(outlier);
+    remove(id, id);
   }
 
   /** Drains what is due, as a dispatcher would, which leaves the summaries too early. */
