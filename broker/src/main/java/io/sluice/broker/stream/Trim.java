@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
  * @param minId null puts no bound on the IDs
  * @param approximate stops at the first node that cannot go whole. As in Redis this holds for
  *     {@link References#KEEP} alone, since the other modes look at each entry anyway
- * @param limit the most entries to drop, which bounds one call's work. An approximate trim stops
- *     before the node that might exceed it
+ * @param limit the most entries to drop, which bounds one call's work except for the pending
+ *     entries that it steps over. An approximate trim stops before the node that might exceed it
  */
 public record Trim(
     long maxLength,

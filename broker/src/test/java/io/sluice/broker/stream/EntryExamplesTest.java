@@ -152,6 +152,16 @@ class EntryExamplesTest {
   }
 
   @Test
+  void anExactTrimOfAckedEntriesLooksPastANodeOfPendingOnes() {
+    CoreStream core = streamOf(5);
+    core.readNew(by("a"), Take.ALL, false, Delivery.NEVER_DUE);
+    core.ack("g", id("4-0"), 1);
+    assertThat(core.trim(Trim.toLength(4, false, Trim.NO_LIMIT, References.ONLY_IF_ACKED)))
+        .isEqualTo(1);
+    assertThat(core.contains(id("4-0"))).isFalse();
+  }
+
+  @Test
   void aNodeEmptiedByADeleteAndThenATrimIsGoneAfterAThaw() {
     CoreStream core = streamOf(2);
     core.delete(id("2-0"), References.KEEP);

@@ -90,11 +90,23 @@ final class Workload {
     boolean approximate = draw.oneIn(2) && sameNodes;
     long limit =
         (approximate || extended) && draw.oneIn(2) ? 1 + random.nextInt(12) : Trim.NO_LIMIT;
+    References references = draw.references();
+    boolean byLength = draw.oneIn(2) && (extended || !redisMayStopShort(references));
     target.trim(
-        draw.oneIn(2)
+        byLength
             ? Trim.toLength(
-                random.nextLong(core.stream().length() + 2), approximate, limit, draw.references())
-            : Trim.below(draw.anyId(), approximate, limit, draw.references()));
+                random.nextLong(core.stream().length() + 2), approximate, limit, references)
+            : Trim.below(draw.anyId(), approximate, limit, references));
+  }
+
+  /**
+   * Redis ends a trim to a length with the first node that holds more than the excess, even if
+   * pending entries there kept it from reaching that length. The core carries on.
+   */
+  private boolean redisMayStopShort(References references) {
+    return references == References.ONLY_IF_ACKED
+        && core.limits.maxEntries() > 1
+        && core.stream().groups().values().stream().anyMatch(group -> group.pending().count() > 0);
   }
 
   private void read() {
@@ -141,7 +153,10 @@ final class Workload {
     EntryId start = draw.oneIn(2) ? EntryId.MIN : id;
     switch (random.nextInt(14)) {
       case 0, 1, 2, 3 -> target.readNew(caller, take(), draw.oneIn(5), dueAtMs());
-      case 4 -> target.readHistory(caller, start, take());
+      // Redis takes the highest ID to mean ">", and delivers new entries.
+      case 4 ->
+          target.readHistory(
+              caller, !extended && start.equals(EntryId.MAX) ? EntryId.MIN : start, take());
       case 5, 6 -> target.ack(group, id, RandomArguments.fitting(id, 1 + random.nextInt(6)));
       case 7 -> target.ackAndDelete(group, id, draw.references());
       case 8 ->
