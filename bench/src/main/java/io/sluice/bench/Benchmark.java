@@ -11,7 +11,7 @@ record Benchmark(String name, String work, List<Contender> contenders) {
               "cycle",
               "One producer and one group consumer publish, deliver and ack every message."
                   + " The clock stops when the server confirms the last ack.",
-              List.of(new KafkaShareCycle(), new RedisAlwaysCycle())));
+              List.of(new SluiceCycle(), new KafkaShareCycle(), new RedisAlwaysCycle())));
 
   static Benchmark named(String name) {
     return find("benchmark", name, ALL, Benchmark::name);
