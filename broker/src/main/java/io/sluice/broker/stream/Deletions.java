@@ -48,7 +48,7 @@ public final class Deletions {
   }
 
   /** Tells whether any group has yet to reach the ID, or has it pending. */
-  static boolean isReferenced(Stream stream, EntryId id) {
+  private static boolean isReferenced(Stream stream, EntryId id) {
     for (Group group : stream.groups().values()) {
       if (id.isAfter(group.position()) || group.pending().get(id) != null) {
         return true;

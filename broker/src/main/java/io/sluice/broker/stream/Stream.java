@@ -209,8 +209,7 @@ public final class Stream {
     if (groups.containsKey(name)) {
       return null;
     }
-    // The count of entries added is unsigned: an append takes the highest that XSETID allows past
-    // 2^63.
+    // The count of entries added is unsigned, since XSETID can put it just below 2^63.
     boolean tooHigh =
         entriesRead != Group.UNKNOWN_READ_COUNT
             && Long.compareUnsigned(entriesRead, entriesAdded) > 0;

@@ -58,6 +58,7 @@ public record Trim(
     private final EntryId reachedByAll;
     private @Nullable EntryId from;
     private EntryId to = EntryId.MIN;
+    private EntryId pendingThrough = EntryId.MIN;
 
     Plan(Stream stream) {
       this.stream = stream;
@@ -85,12 +86,15 @@ public record Trim(
           return false;
         }
       }
+      if (!node.lastId().isAfter(pendingThrough)) {
+        return true;
+      }
       for (NodeScanner scanner = new NodeScanner(node); scanner.nextLive(); ) {
         EntryId id = scanner.id();
         if (dropped >= wanted || !isOldEnough(id) || id.isAfter(reachedByAll)) {
           return false;
         }
-        if (references == References.ONLY_IF_ACKED && Deletions.isReferenced(stream, id)) {
+        if (references == References.ONLY_IF_ACKED && isPending(id)) {
           closeStretch();
           continue;
         }
@@ -100,6 +104,20 @@ public record Trim(
         add(id, id, 1);
       }
       return true;
+    }
+
+    /** Remembers the end of the run that holds the ID, so that the rest of it costs no search. */
+    private boolean isPending(EntryId id) {
+      for (Group group : stream.groups().values()) {
+        if (!id.isAfter(pendingThrough)) {
+          break;
+        }
+        PendingRun run = group.pending().first(id, PendingFilter.ALL);
+        if (run != null && run.first().equals(id)) {
+          pendingThrough = run.last();
+        }
+      }
+      return !id.isAfter(pendingThrough);
     }
 
     private boolean isOldEnough(EntryId id) {
