@@ -31,6 +31,9 @@ final class Call {
 
   private static final int PAUSE_BACKLOG_BYTES = 8 << 20;
 
+  /** Clients drop trailers of over 8 KiB, and escaping can make a character take 13 bytes. */
+  private static final int MAX_STATUS_CHARS = 500;
+
   /** What a method does with a call. Each callback runs as an engine operation. */
   interface Handler {
     void onRequest(ByteBuffer request) throws IOException;
@@ -145,12 +148,14 @@ final class Call {
 
   void refuse(BrokerException refusal) {
     GrpcStatus status = Statuses.statusOf(refusal.code());
-    String details =
-        Refusals.encode(status.code, Statuses.reasonOf(refusal.code()), refusal.getMessage());
+    String full = refusal.getMessage();
+    String text =
+        full.length() <= MAX_STATUS_CHARS ? full : full.substring(0, MAX_STATUS_CHARS) + "...";
+    String details = Refusals.encode(status.code, Statuses.reasonOf(refusal.code()), text);
     end(
         () -> {
           response.trailers().set(Refusals.TRAILER, details);
-          response.status(status).statusMessage(refusal.getMessage()).end();
+          response.status(status).statusMessage(text).end();
         });
   }
 
