@@ -9,7 +9,7 @@ import io.vertx.core.http.Http2Settings;
 public final class Http2 {
   public static final int CONNECTION_WINDOW_BYTES = 32 << 20;
 
-  /** The size of a batch on a stream. It fits in one frame, and so arrives in one piece. */
+  /** The size of a batch on a stream: the other end works on one while the next is on its way. */
   public static final int BATCH_BYTES = 120 << 10;
 
   private static final int STREAM_WINDOW_BYTES = 8 << 20;

@@ -12,6 +12,15 @@ public final class Varints {
 
   /** Writes the value at the offset, and returns the offset after it. */
   public static int put(byte[] bytes, int offset, long value) {
+    // Nearly all are lengths of one byte, so that case is kept small enough to inline.
+    if ((value & ~0x7FL) == 0) {
+      bytes[offset] = (byte) value;
+      return offset + 1;
+    }
+    return putLong(bytes, offset, value);
+  }
+
+  private static int putLong(byte[] bytes, int offset, long value) {
     while ((value & ~0x7FL) != 0) {
       bytes[offset++] = (byte) (value | 0x80);
       value >>>= 7;

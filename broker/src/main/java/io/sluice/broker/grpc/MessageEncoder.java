@@ -2,6 +2,7 @@ package io.sluice.broker.grpc;
 
 import com.google.protobuf.MessageLite;
 import io.sluice.broker.bytes.ByteWriter;
+import io.sluice.broker.bytes.Varints;
 import io.sluice.broker.stream.Entry;
 import io.sluice.broker.stream.EntryId;
 import io.sluice.broker.topic.MessageFields;
@@ -19,6 +20,8 @@ final class MessageEncoder implements MessageSink {
   static final int MAX_BYTES = Limits.MAX_RPC_BYTES - (512 << 10);
 
   private final ByteWriter out = new ByteWriter(4096);
+  private final ByteWriter msField = new ByteWriter(1 + Varints.MAX_BYTES);
+  private long encodedMs;
   private int maxMessages;
   private int maxBytes;
   private int count;
@@ -95,22 +98,33 @@ final class MessageEncoder implements MessageSink {
         out.endSized(header);
       }
     }
-    out.writeByte(Tags.ID);
-    int id = out.beginSized();
-    writeNumber(Tags.ID_MS, entry.ms());
-    writeNumber(Tags.ID_SEQ, entry.seq());
-    out.endSized(id);
-    writeNumber(Tags.ATTEMPT, deliveryCount);
+    writeIdAndAttempt(entry.ms(), entry.seq(), deliveryCount);
     out.endSized(message);
+  }
+
+  private void writeIdAndAttempt(long ms, long seq, long attempt) {
+    // A batch shares its millisecond, which is the longest number in a message.
+    if (ms != encodedMs || msField.length() == 0) {
+      encodedMs = ms;
+      msField.truncate(0);
+      msField.writeByte(Tags.ID_MS);
+      msField.writeVarint(ms);
+    }
+    int idBytes = msField.length() + 1 + Varints.size(seq);
+    int at = out.advance(2 + idBytes + 1 + Varints.size(attempt));
+    byte[] bytes = out.array();
+    bytes[at++] = Tags.ID;
+    bytes[at++] = (byte) idBytes;
+    System.arraycopy(msField.array(), 0, bytes, at, msField.length());
+    at += msField.length();
+    bytes[at] = Tags.ID_SEQ;
+    at = Varints.put(bytes, at + 1, seq);
+    bytes[at] = Tags.ATTEMPT;
+    Varints.put(bytes, at + 1, attempt);
   }
 
   private void writeValue(int tag, Entry entry) {
     out.writeByte(tag);
     out.writeSized(entry.bytes(), entry.valueOffset(), entry.valueLength());
-  }
-
-  private void writeNumber(int tag, long value) {
-    out.writeByte(tag);
-    out.writeVarint(value);
   }
 }
