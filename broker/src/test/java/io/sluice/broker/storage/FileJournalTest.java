@@ -12,9 +12,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
+import jdk.jfr.Recording;
+import jdk.jfr.consumer.RecordedEvent;
+import jdk.jfr.consumer.RecordingFile;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -83,6 +87,29 @@ class FileJournalTest {
 
     assertThat(reopen(100)).containsExactly("a", large, "b", "c".repeat(200), "d");
     assertThat(files()).hasSize(3);
+  }
+
+  /** No crash short of a power cut shows a missing sync, so this asks the JVM what it called. */
+  @Test
+  void everyFrameIsSyncedAfterItIsWritten() throws IOException {
+    reopen(ONE_FILE);
+    Path dump = directory.resolve("calls.jfr");
+    try (Recording recording = new Recording()) {
+      recording.enable("jdk.FileWrite").withoutThreshold();
+      recording.enable("jdk.FileForce").withoutThreshold();
+      recording.start();
+      reopen(ONE_FILE, "s".repeat(20_000), "L".repeat(100_000));
+      recording.dump(dump);
+    }
+
+    List<String> calls =
+        RecordingFile.readAllEvents(dump).stream()
+            .filter(event -> String.valueOf(event.getString("path")).endsWith(".journal"))
+            .sorted(Comparator.comparing(RecordedEvent::getStartTime))
+            .map(e -> e.hasField("bytesWritten") ? "write " + e.getLong("bytesWritten") : "sync")
+            .toList();
+    assertThat(calls)
+        .containsSequence("write 20020", "sync", "write 20", "write 100020", "sync", "write 20");
   }
 
   @Test

@@ -1,5 +1,6 @@
 package io.sluice.broker.stream;
 
+import io.sluice.broker.testing.RedisServer;
 import java.nio.file.Path;
 import java.util.Random;
 import org.junit.jupiter.api.Tag;

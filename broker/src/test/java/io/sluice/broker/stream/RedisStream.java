@@ -2,6 +2,7 @@ package io.sluice.broker.stream;
 
 import io.sluice.broker.stream.Deletions.AckedDeletion;
 import io.sluice.broker.stream.Deletions.Fate;
+import io.sluice.broker.testing.RedisServer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;

@@ -1,4 +1,4 @@
-package io.sluice.broker.stream;
+package io.sluice.broker.testing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -13,14 +13,14 @@ import redis.clients.jedis.Jedis;
 import redis.clients.jedis.util.SafeEncoder;
 
 /** A private {@code redis-server} on a free loopback port, with one connection to it. */
-final class RedisServer implements AutoCloseable {
+public final class RedisServer implements AutoCloseable {
   private static final String HOST = InetAddress.getLoopbackAddress().getHostAddress();
 
   private final Process process;
   private final Jedis connection;
+  private final int port;
 
-  RedisServer(Path directory) throws IOException, InterruptedException {
-    int port;
+  public RedisServer(Path directory) throws IOException, InterruptedException {
     try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       port = probe.getLocalPort();
     }
@@ -47,8 +47,12 @@ final class RedisServer implements AutoCloseable {
     }
   }
 
+  public int port() {
+    return port;
+  }
+
   /** Sends a command, with lists spread into words. Replies are strings, longs and lists. */
-  Object call(String command, Object... arguments) {
+  public Object call(String command, Object... arguments) {
     List<String> words = new ArrayList<>();
     for (Object argument : arguments) {
       (argument instanceof List<?> list ? list : List.of(argument))

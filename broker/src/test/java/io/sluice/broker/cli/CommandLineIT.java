@@ -1,0 +1,121 @@
+package io.sluice.broker.cli;
+
+import static io.sluice.broker.cli.Program.SLUICE_JAR;
+import static io.sluice.broker.testing.Eventually.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.sluice.broker.testing.BrokerFixture;
+import io.sluice.client.Admin;
+import io.sluice.client.GroupInfo;
+import io.sluice.producer.Producer;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import org.junit.jupiter.api.Test;
+
+/**
+ * What the packaged command does when things go wrong. The broker at hand has the directory "data".
+ */
+class CommandLineIT extends BrokerFixture {
+  private static final String FREE_PORTS = " --grpc-port 0 --resp-port 0 --http-port 0";
+
+  private Program sluice(String arguments) {
+    return closeLater(new Program(directory, client(arguments)));
+  }
+
+  private ProcessBuilder client(String arguments) {
+    ProcessBuilder command = Program.command(SLUICE_JAR, arguments);
+    command.environment().put("SLUICE_SERVER", broker.url());
+    return command;
+  }
+
+  private static void assertFails(Program program, int exitCode, String... words) {
+    assertThat(program.exitCode()).isEqualTo(exitCode);
+    assertThat(program.errors()).startsWith("sluice: ").hasLineCount(1).contains(words);
+    assertThat(program.output()).isEmpty();
+  }
+
+  private GroupInfo group() {
+    return closeLater(Admin.connect(broker.url())).describeGroup("t", "g").join();
+  }
+
+  @Test
+  void aLockedDataDirectoryIsOneLine() {
+    assertFails(sluice("serve" + FREE_PORTS), 1, "data is in use by another broker");
+  }
+
+  @Test
+  void aPortInUseIsOneLine() throws IOException {
+    try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      int port = taken.getLocalPort();
+      assertFails(
+          sluice("serve --data-dir other --grpc-port 0 --http-port 0 --resp-port " + port),
+          1,
+          "RESP on 127.0.0.1:" + port + ": Address already in use",
+          "--resp-port");
+    }
+  }
+
+  @Test
+  void aDamagedJournalIsOneLine() throws IOException {
+    broker.stop();
+    Files.writeString(directory.resolve("data/journal/00000000000000000001.journal"), "rubbish");
+
+    assertFails(
+        sluice("serve" + FREE_PORTS), 1, "00000000000000000001.journal is damaged at offset 0");
+  }
+
+  @Test
+  void wrongUsageIsOneLine() {
+    assertFails(sluice("serve --bind 0.0.0.0"), 2, "--allow-anonymous");
+    assertFails(sluice("serve --grpc-port 7401"), 2, "must differ");
+    assertFails(sluice("consume t"), 2, "--group", "sluice consume --help");
+    assertFails(sluice("publish t --server localhost"), 2, "sluice://host");
+  }
+
+  @Test
+  void aBrokerThatIsNotThereIsOneLineAndNoWait() {
+    broker.stop();
+    assertFails(sluice("publish t"), 1, "Cannot reach the broker");
+  }
+
+  @Test
+  void aLineThatIsTooLongEndsThePublishAndSaysHowFarItGot() throws IOException {
+    Files.writeString(directory.resolve("in"), "a\nb\n" + "x".repeat(4 << 20) + "\nc\n");
+    ProcessBuilder publish = client("publish t").redirectInput(directory.resolve("in").toFile());
+
+    assertFails(closeLater(new Program(directory, publish)), 1, "Line 3 is over", "published: 2.");
+    assertThat(sluice("consume t --group g --drain").succeeded()).isEqualTo("a\nb\n");
+  }
+
+  @Test
+  void linesFlowAsTheyAreTypedAndASignalLeavesNothingPending() throws IOException {
+    Program consuming = sluice("consume t --group g");
+    Program publishing = sluice("publish t");
+    try (OutputStream typed = publishing.process.getOutputStream()) {
+      typed.write("one\n".getBytes(UTF_8));
+      typed.flush();
+      eventually(() -> assertThat(consuming.output()).isEqualTo("one\n"));
+    }
+    assertThat(publishing.succeeded()).isEmpty();
+
+    consuming.process.destroy();
+    consuming.exitCode();
+    assertThat(consuming.errors()).isEmpty();
+    assertThat(group().pending()).isZero();
+  }
+
+  @Test
+  void whatCouldNotBePrintedIsNotAcked() throws IOException {
+    Process consuming = client("consume t --group g --max 1").start();
+    closeLater(consuming::destroyForcibly);
+    consuming.getInputStream().close();
+    closeLater(Producer.connect(broker.url())).send("t", "kept".getBytes(UTF_8)).join();
+
+    assertThat(consuming.onExit().join().exitValue()).isEqualTo(1);
+    assertThat(sluice("consume t --group g --drain").succeeded()).isEqualTo("kept\n");
+  }
+}
