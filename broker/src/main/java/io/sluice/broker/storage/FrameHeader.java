@@ -19,8 +19,9 @@ record FrameHeader(long sequence, int payloadBytes, int payloadChecksum) {
     return new FrameHeader(sequence, 0, 0);
   }
 
-  boolean isEndMark() {
-    return payloadBytes == 0;
+  /** Takes the end mark's place once a further file exists, so that the loss of that one shows. */
+  static FrameHeader continuedMark(long sequence) {
+    return new FrameHeader(sequence, -1, 0);
   }
 
   void writeTo(ByteBuffer out, long epoch) {

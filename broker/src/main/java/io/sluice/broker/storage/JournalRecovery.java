@@ -3,7 +3,6 @@ package io.sluice.broker.storage;
 import io.sluice.broker.bytes.ByteReader;
 import io.sluice.broker.bytes.MalformedBytes;
 import java.io.IOException;
-import java.io.RandomAccessFile;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,7 +14,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Reads the journal back, and tells a torn write from damage.
+ * Reads one journal file back, and tells a torn write from damage.
  *
  * <p>A frame is begun only after the one before it is synced. So a bad frame with any later header
  * after it was once whole, and may have been confirmed: that is damage, and recovery stops. A bad
@@ -25,14 +24,19 @@ final class JournalRecovery {
   private static final Logger LOG = LoggerFactory.getLogger(JournalRecovery.class);
 
   /** Where the next frame goes. */
-  record End(Path file, FileHeader header, int offset, long nextSequence) {}
+  record End(Path file, FileHeader header, long offset, long nextSequence) {}
 
-  private final Consumer<ByteReader> reader;
-  private ByteBuffer contents = ByteBuffer.allocate(0);
-  private long nextSequence = JournalWriter.FIRST_SEQUENCE;
+  private final Path file;
+  private final JournalFileReader in;
+  private final FileHeader header;
+  private long offset = FileHeader.BYTES;
+  private long nextSequence;
 
-  private JournalRecovery(Consumer<ByteReader> reader) {
-    this.reader = reader;
+  private JournalRecovery(Path file, JournalFileReader in) throws IOException {
+    this.file = file;
+    this.in = in;
+    this.header = FileHeader.decode(in.read(0, FileHeader.BYTES), file);
+    this.nextSequence = header.firstSequence();
   }
 
   /** Gives every whole frame to the reader. Returns null if the directory has no journal yet. */
@@ -41,93 +45,97 @@ final class JournalRecovery {
     try (Stream<Path> listing = Files.list(directory)) {
       files = listing.filter(JournalWriter::isJournalFile).sorted().toList();
     }
-    JournalRecovery recovery = new JournalRecovery(reader);
     End end = null;
-    for (Path file : files) {
-      end = recovery.replayFile(file, end);
-    }
-    if (end != null) {
-      recovery.reportTornWrite(end);
+    for (int i = 0; i < files.size(); i++) {
+      try (JournalFileReader in = new JournalFileReader(files.get(i))) {
+        JournalRecovery recovery = new JournalRecovery(files.get(i), in);
+        recovery.requireFollows(end);
+        end = recovery.replayFrames(reader);
+        if (i == files.size() - 1) {
+          recovery.checkTail();
+        }
+      }
     }
     return end;
   }
 
-  private End replayFile(Path file, @Nullable End previous) throws IOException {
-    load(file);
-    FileHeader header = FileHeader.decode(contents, file);
-    if (header.firstSequence() != nextSequence) {
+  private void requireFollows(@Nullable End previous) throws StorageException {
+    long expected = previous == null ? JournalWriter.FIRST_SEQUENCE : previous.nextSequence();
+    if (nextSequence != expected) {
       String problem =
-          "frame %d should come next, but %s begins with frame %d, so a file is missing or cut short"
-              .formatted(nextSequence, file.getFileName(), header.firstSequence());
+          "frame %d should come next, but %s begins with frame %d"
+              .formatted(expected, file.getFileName(), nextSequence);
       throw previous == null
           ? StorageException.damaged(file, 0, problem)
           : StorageException.damaged(previous.file(), previous.offset(), problem);
     }
-    int offset = FileHeader.BYTES;
-    for (FrameHeader frame; (frame = wholeFrameAt(offset, header.epoch())) != null; ) {
+  }
+
+  private End replayFrames(Consumer<ByteReader> reader) throws IOException {
+    for (ByteReader frame; (frame = wholeFrame()) != null; nextSequence++) {
+      int size = frame.remaining();
       try {
-        reader.accept(
-            new ByteReader(contents.array(), offset + FrameHeader.BYTES, frame.payloadBytes()));
+        reader.accept(frame);
       } catch (MalformedBytes e) {
         throw StorageException.damaged(file, offset, String.valueOf(e.getMessage()));
       }
-      offset += FrameHeader.BYTES + frame.payloadBytes();
-      nextSequence++;
-    }
-    if (hasLaterHeader(offset, header.epoch())) {
-      throw StorageException.damaged(
-          file, offset, "frame " + nextSequence + " had been synced, and now fails its checksum");
+      offset += FrameHeader.BYTES + size;
     }
     return new End(file, header, offset, nextSequence);
   }
 
-  private void load(Path file) throws IOException {
-    try (RandomAccessFile in = new RandomAccessFile(file.toFile(), "r")) {
-      if (in.length() > JournalWriter.MAX_FILE_BYTES) {
-        throw StorageException.damaged(file, 0, "it is larger than a journal file can be");
-      }
-      int size = (int) in.length();
-      if (contents.capacity() < size) {
-        contents = ByteBuffer.allocate(size);
-      }
-      in.readFully(contents.array(), 0, size);
-      contents.clear().limit(size);
-    }
+  /** Returns the header at the offset, if it is valid and in sequence. */
+  private @Nullable FrameHeader nextHeader() throws IOException {
+    FrameHeader next = FrameHeader.at(in.read(offset, FrameHeader.BYTES), 0, header.epoch());
+    return next != null && next.sequence() == nextSequence ? next : null;
   }
 
-  private @Nullable FrameHeader wholeFrameAt(int offset, long epoch) {
-    FrameHeader frame = FrameHeader.at(contents, offset, epoch);
-    int payload = offset + FrameHeader.BYTES;
+  private @Nullable ByteReader wholeFrame() throws IOException {
+    FrameHeader next = nextHeader();
+    if (next == null || next.payloadBytes() <= 0) {
+      return null;
+    }
+    ByteBuffer payload = in.read(offset + FrameHeader.BYTES, next.payloadBytes());
+    int size = payload.remaining();
     boolean whole =
-        frame != null
-            && frame.sequence() == nextSequence
-            && frame.payloadBytes() > 0
-            && frame.payloadBytes() <= contents.limit() - payload
-            && frame.payloadChecksum()
-                == Checksums.of(contents.array(), payload, frame.payloadBytes());
-    return whole ? frame : null;
+        size == next.payloadBytes()
+            && next.payloadChecksum() == Checksums.of(payload.array(), payload.arrayOffset(), size);
+    return whole ? new ByteReader(payload.array(), payload.arrayOffset(), size) : null;
   }
 
-  private boolean hasLaterHeader(int from, long epoch) {
-    for (int offset = from; offset <= contents.limit() - FrameHeader.BYTES; offset++) {
-      long ahead = FrameHeader.sequenceAt(contents, offset) - nextSequence;
-      if (ahead > 0
-          && ahead < contents.limit()
-          && FrameHeader.at(contents, offset, epoch) != null) {
-        return true;
+  /** Looks at what follows the last whole frame of the last file. */
+  private void checkTail() throws IOException {
+    FrameHeader mark = nextHeader();
+    if (FrameHeader.continuedMark(nextSequence).equals(mark)) {
+      throw StorageException.damaged(
+          file, offset, "the file that goes on with frame " + nextSequence + " is missing");
+    }
+    boolean marked = FrameHeader.endMark(nextSequence).equals(mark);
+    boolean torn = false;
+    // The chunks overlap, so that a header on the boundary is whole in one of them.
+    int step = JournalFileReader.WINDOW_BYTES - FrameHeader.BYTES;
+    for (long at = marked ? offset + FrameHeader.BYTES : offset; at < in.size(); at += step) {
+      ByteBuffer chunk = in.read(at, JournalFileReader.WINDOW_BYTES);
+      for (int i = 0; i < chunk.limit(); i++) {
+        torn |= chunk.get(i) != 0;
+        if (isLaterHeader(chunk, i)) {
+          throw StorageException.damaged(
+              file,
+              offset,
+              "frame " + nextSequence + " had been synced, and now fails its checksum");
+        }
       }
     }
-    return false;
+    if (torn) {
+      LOG.warn("Dropping an unfinished write at offset {} of {}", offset, file);
+    }
   }
 
-  private void reportTornWrite(End end) {
-    FrameHeader last = FrameHeader.at(contents, end.offset(), end.header().epoch());
-    int from = last != null && last.isEndMark() ? end.offset() + FrameHeader.BYTES : end.offset();
-    for (int offset = from; offset < contents.limit(); offset++) {
-      if (contents.get(offset) != 0) {
-        LOG.warn("Dropping an unfinished write at offset {} of {}", end.offset(), end.file());
-        return;
-      }
+  private boolean isLaterHeader(ByteBuffer chunk, int index) {
+    if (index > chunk.limit() - FrameHeader.BYTES) {
+      return false;
     }
+    long ahead = FrameHeader.sequenceAt(chunk, index) - nextSequence;
+    return ahead > 0 && ahead < in.size() && FrameHeader.at(chunk, index, header.epoch()) != null;
   }
 }

@@ -20,9 +20,6 @@ import java.util.regex.Pattern;
 final class JournalWriter implements Closeable {
   static final long FIRST_SEQUENCE = 1;
 
-  /** Far above a full file with the largest frame that back-pressure allows. */
-  static final int MAX_FILE_BYTES = 1 << 30;
-
   private static final Pattern FILE_NAME = Pattern.compile("[0-9]{20}\\.journal");
   private static final int CHUNK_BYTES = 256 << 10;
 
@@ -79,7 +76,8 @@ final class JournalWriter implements Closeable {
   void write(ByteReader frame) throws IOException {
     if (offset >= fullFileBytes) {
       JournalRecovery.End start = createFile(directory, nextSequence);
-      file.close();
+      mark(FrameHeader.continuedMark(nextSequence));
+      close();
       file = FileChannel.open(start.file(), WRITE);
       moveTo(start);
     }
@@ -110,7 +108,11 @@ final class JournalWriter implements Closeable {
 
   /** The mark needs no sync: without it, recovery only cannot vouch for the last frame. */
   private void markEnd() throws IOException {
-    FrameHeader.endMark(nextSequence).writeTo(chunk.clear(), epoch);
+    mark(FrameHeader.endMark(nextSequence));
+  }
+
+  private void mark(FrameHeader mark) throws IOException {
+    mark.writeTo(chunk.clear(), epoch);
     writeFully(file, chunk.flip(), offset);
   }
 

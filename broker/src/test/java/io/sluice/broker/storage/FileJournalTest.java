@@ -81,7 +81,7 @@ class FileJournalTest {
 
   @Test
   void framesOfAnySizeComeBackInOrderAcrossFilesAndRestarts() throws IOException {
-    String large = "L".repeat(700_000);
+    String large = "L".repeat(2_700_000);
     assertThat(reopen(100, "a", large, "b")).isEmpty();
     assertThat(reopen(100, "c".repeat(200), "d")).containsExactly("a", large, "b");
 
@@ -154,6 +154,20 @@ class FileJournalTest {
   }
 
   @Test
+  void damageIsFoundHoweverFarAwayTheNextHeaderLies() throws IOException {
+    int boundary = JournalFileReader.WINDOW_BYTES - 2 * FrameHeader.BYTES;
+    for (int size = boundary - 2; size < boundary + 2 * FrameHeader.BYTES; size += 3) {
+      reopen(ONE_FILE, "x".repeat(size));
+      byte[] damaged = Files.readAllBytes(files().get(0));
+      damaged[FileHeader.BYTES] ^= 1;
+      Files.write(files().get(0), damaged);
+
+      assertThatThrownBy(() -> reopen(ONE_FILE)).hasMessageContaining("had been synced");
+      Files.delete(files().get(0));
+    }
+  }
+
+  @Test
   void aMessageThatImitatesAFrameCannotMakeATornWriteLookLikeDamage() throws IOException {
     ByteBuffer imitation = ByteBuffer.allocate(FrameHeader.BYTES);
     FrameHeader.endMark(3).writeTo(imitation, 0);
@@ -166,7 +180,10 @@ class FileJournalTest {
 
   @Test
   void aMissingFileIsNeverSkipped() throws IOException {
-    reopen(FileHeader.BYTES + 1, "a", "b", "c");
+    reopen(FileHeader.BYTES + 1, "a", "b", "c", "d");
+    Files.delete(files().get(3));
+    assertThatThrownBy(() -> reopen(ONE_FILE)).hasMessageContaining("frame 4 is missing");
+
     Files.delete(files().get(1));
     assertThatThrownBy(() -> reopen(ONE_FILE)).hasMessageContaining("frame 2 should come next");
 
