@@ -1,6 +1,8 @@
 package io.sluice.protocol;
 
 import io.vertx.core.http.Http2Settings;
+import io.vertx.core.http.HttpConnection;
+import io.vertx.core.net.impl.ConnectionBase;
 
 /**
  * The HTTP/2 settings of both ends. With the protocol's own, 64 KiB windows and 16 KiB frames, each
@@ -16,6 +18,12 @@ public final class Http2 {
   private static final int FRAME_BYTES = 128 << 10;
 
   private Http2() {}
+
+  /** Closes a connection at once. The public way first waits for the other end to read. */
+  @SuppressWarnings("FutureReturnValueIgnored")
+  public static void abort(HttpConnection connection) {
+    ((ConnectionBase) connection).channelHandlerContext().close();
+  }
 
   public static Http2Settings settings() {
     return new Http2Settings()

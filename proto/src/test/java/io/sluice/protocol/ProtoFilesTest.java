@@ -19,17 +19,30 @@ class ProtoFilesTest {
   private static final Pattern DECLARATION =
       Pattern.compile("\\s*((message|enum|service|rpc|oneof) .*|[^/]+ = \\d+;)");
 
-  @Test
-  void everyDeclarationHasAComment() throws IOException {
-    List<String> linesAbove = new ArrayList<>();
+  private static List<String> allLines() throws IOException {
+    List<String> lines = new ArrayList<>();
     try (Stream<Path> files = Files.list(Path.of("src/main/protobuf/sluice/v1"))) {
       for (Path file : files.toList()) {
-        List<String> lines = Files.readAllLines(file);
-        for (int i = 1; i < lines.size(); i++) {
-          if (DECLARATION.matcher(lines.get(i)).matches()) {
-            linesAbove.add(lines.get(i - 1).strip() + " above " + lines.get(i));
-          }
-        }
+        lines.addAll(Files.readAllLines(file));
+      }
+    }
+    return lines;
+  }
+
+  /** Generators copy comments as they are: into Python's docstrings, and into block comments. */
+  @Test
+  void noCommentCanBreakGeneratedCode() throws IOException {
+    assertThat(allLines())
+        .noneMatch(line -> Stream.of("\\", "\"\"\"", "*/").anyMatch(line::contains));
+  }
+
+  @Test
+  void everyDeclarationHasAComment() throws IOException {
+    List<String> lines = allLines();
+    List<String> linesAbove = new ArrayList<>();
+    for (int i = 1; i < lines.size(); i++) {
+      if (DECLARATION.matcher(lines.get(i)).matches()) {
+        linesAbove.add(lines.get(i - 1).strip() + " above " + lines.get(i));
       }
     }
     assertThat(linesAbove).hasSizeGreaterThan(100).allMatch(line -> line.startsWith("// "));
@@ -50,7 +63,8 @@ class ProtoFilesTest {
     assertThat(Message.getDescriptor().getFields())
         .allSatisfy(
             field ->
-                assertThat(StoredMessage.getDescriptor().findFieldByName(field.getName()).getNumber())
+                assertThat(
+                        StoredMessage.getDescriptor().findFieldByName(field.getName()).getNumber())
                     .isEqualTo(field.getNumber()));
   }
 }

@@ -11,7 +11,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,20 +20,16 @@ import org.jspecify.annotations.Nullable;
  * append and its delivery share one sync. Confined to the loop.
  */
 public final class BlockedReaders {
-  private final Loop loop;
-  private final Consumer<Runnable> operations;
-  private final Map<Stream, StreamLines> byStream = new HashMap<>();
-  private final ArrayDeque<StreamLines> changed = new ArrayDeque<>();
-  private int count;
+  private final Engine engine;
+  private final Runnable serveAgain;
+  private final Map<Stream, Map<Group, Line>> lines = new HashMap<>();
 
-  BlockedReaders(Loop loop, Consumer<Runnable> operations) {
-    this.loop = loop;
-    this.operations = operations;
-  }
+  /** The lines that may have a reader to wake. They take turns, a reader at a time. */
+  private final ArrayDeque<Line> changed = new ArrayDeque<>();
 
-  /** Returns how many readers are waiting. */
-  public int count() {
-    return count;
+  BlockedReaders(Engine engine) {
+    this.engine = engine;
+    this.serveAgain = () -> engine.run(() -> {});
   }
 
   /**
@@ -44,41 +39,52 @@ public final class BlockedReaders {
   public Wait block(BlockedReader reader, List<Group> groups) {
     Wait wait = new Wait(reader, groups);
     for (Group group : groups) {
-      StreamLines lines = byStream.computeIfAbsent(group.stream(), StreamLines::new);
-      Line line = lines.byGroup.computeIfAbsent(group, Line::new);
+      Line line =
+          lines
+              .computeIfAbsent(group.stream(), stream -> new LinkedHashMap<>())
+              .computeIfAbsent(group, Line::new);
       line.waits.add(wait);
       if (reader.takesRetries()) {
         line.retryTakers.add(wait);
       }
-      streamChanged(group.stream());
+      line.markChanged();
     }
-    count++;
     return wait;
   }
 
   void streamChanged(Stream stream) {
-    StreamLines lines = byStream.isEmpty() ? null : byStream.get(stream);
-    if (lines != null && !lines.queued) {
-      lines.queued = true;
-      changed.addLast(lines);
+    Map<Group, Line> ofStream = lines.isEmpty() ? null : lines.get(stream);
+    if (ofStream != null) {
+      ofStream.values().forEach(Line::markChanged);
     }
   }
 
-  /** Wakes readers until none of those left has anything to read. */
-  void serve() {
-    for (StreamLines lines; (lines = changed.pollFirst()) != null; ) {
-      lines.queued = false;
-      for (Line line : List.copyOf(lines.byGroup.values())) {
-        line.serve();
-      }
+  void groupChanged(Group group) {
+    Line line = lineOf(group);
+    if (line != null) {
+      line.markChanged();
     }
+  }
+
+  /** Wakes readers until none of those left has anything to read, or there is no room to reply. */
+  void serve() {
+    while (!changed.isEmpty()) {
+      if (engine.outboxes().isFull()) {
+        engine.outboxes().whenRoom(serveAgain);
+        return;
+      }
+      changed.removeFirst().serveOne();
+    }
+  }
+
+  private @Nullable Line lineOf(Group group) {
+    return lines.getOrDefault(group.stream(), Map.of()).get(group);
   }
 
   /** One reader's place in line. */
   public final class Wait {
     private final BlockedReader reader;
     private final List<Group> groups;
-    private boolean over;
 
     private Wait(BlockedReader reader, List<Group> groups) {
       this.reader = reader;
@@ -87,71 +93,66 @@ public final class BlockedReaders {
 
     /** Leaves the line. It does nothing if the reader has been woken. */
     public void cancel() {
-      if (over) {
-        return;
-      }
-      over = true;
-      count--;
       for (Group group : groups) {
-        StreamLines lines = byStream.get(group.stream());
-        if (lines != null) {
-          lines.remove(this, group);
+        Line line = lineOf(group);
+        if (line != null) {
+          line.remove(this);
         }
       }
     }
   }
 
-  private final class StreamLines {
-    final Stream stream;
-    final Map<Group, Line> byGroup = new LinkedHashMap<>();
-    boolean queued;
-
-    StreamLines(Stream stream) {
-      this.stream = stream;
-    }
-
-    void remove(Wait wait, Group group) {
-      Line line = byGroup.get(group);
-      if (line == null) {
-        return;
-      }
-      line.waits.remove(wait);
-      line.retryTakers.remove(wait);
-      if (line.waits.isEmpty()) {
-        line.dueTimer.cancel();
-        byGroup.remove(group);
-      }
-      if (byGroup.isEmpty()) {
-        byStream.remove(stream);
-      }
-    }
-  }
-
-  /** The readers of one group. */
+  /** The readers of one group. It exists only while there are some. */
   private final class Line {
-    final Group group;
     final Set<Wait> waits = new LinkedHashSet<>();
     final Set<Wait> retryTakers = new LinkedHashSet<>();
-    Loop.Timer dueTimer = Loop.Timer.NONE;
-    long timerAtMs = Delivery.NEVER_DUE;
+    private final Group group;
+    private Loop.Timer dueTimer = Loop.Timer.NONE;
+    private long timerAtMs = Delivery.NEVER_DUE;
+    private boolean queued;
 
     Line(Group group) {
       this.group = group;
     }
 
-    void serve() {
-      for (Wait wait; (wait = nextToWake()) != null; ) {
+    void markChanged() {
+      if (!queued) {
+        queued = true;
+        changed.addLast(this);
+      }
+    }
+
+    void remove(Wait wait) {
+      waits.remove(wait);
+      retryTakers.remove(wait);
+      if (waits.isEmpty()) {
+        dueTimer.cancel();
+        lines.computeIfPresent(
+            group.stream(),
+            (stream, ofStream) -> {
+              ofStream.remove(group);
+              return ofStream.isEmpty() ? null : ofStream;
+            });
+      }
+    }
+
+    void serveOne() {
+      queued = false;
+      Wait wait = nextToWake();
+      if (wait == null) {
+        wakeWhenDue();
+      } else {
+        markChanged();
         wait.cancel();
         wait.reader.wake();
       }
-      wakeWhenDue();
     }
 
     private @Nullable Wait nextToWake() {
       if (!waits.isEmpty() && (group.isDiscarded() || group.hasUnread())) {
         return waits.iterator().next();
       }
-      boolean due = !retryTakers.isEmpty() && Deliveries.hasDue(group, loop.nowMs());
+      boolean due = !retryTakers.isEmpty() && Deliveries.hasDue(group, engine.nowMs());
       return due ? retryTakers.iterator().next() : null;
     }
 
@@ -160,13 +161,14 @@ public final class BlockedReaders {
       if (dueAtMs < timerAtMs && !retryTakers.isEmpty()) {
         dueTimer.cancel();
         timerAtMs = dueAtMs;
-        dueTimer = loop.schedule(dueAtMs - loop.nowMs(), () -> operations.accept(this::timerRang));
+        dueTimer =
+            engine.loop().schedule(dueAtMs - engine.nowMs(), () -> engine.run(this::timerRang));
       }
     }
 
     private void timerRang() {
       timerAtMs = Delivery.NEVER_DUE;
-      serve();
+      markChanged();
     }
   }
 }

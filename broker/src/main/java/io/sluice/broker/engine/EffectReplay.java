@@ -49,7 +49,8 @@ final class EffectReplay {
       case CREATE_GROUP -> stream().createGroup(name(), id(), in.readVarint());
       case DESTROY_GROUP -> stream().destroyGroup(group().name());
       case MOVE_GROUP -> group().moveTo(id(), in.readVarint());
-      case PUT_CONSUMER -> group().putConsumer(name(), in.readVarint(), in.readVarint());
+      case PUT_CONSUMER ->
+          group().putConsumer(name(), in.readVarint(), in.readVarint(), in.readByte() != 0);
       case DELETE_CONSUMER -> group().deleteConsumer(name());
       case HOLD -> group().hold(new PendingRun(id(), count(), chosen(delivery, "delivery")));
       case RELEASE -> group().release(id(), count());

@@ -11,19 +11,21 @@ import io.sluice.broker.stream.Stream;
 import io.sluice.broker.topic.ProducerTable.Source;
 import io.sluice.broker.topic.ProducerTable.StoredBatch;
 import io.sluice.broker.topic.TopicEffects;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Encodes changes into the open journal frame. {@link EffectReplay} is its inverse. */
+/**
+ * Encodes changes into the open journal frame, and points the blocked readers to those that may
+ * give them work. {@link EffectReplay} is its inverse.
+ */
 final class EffectWriter implements TopicEffects {
-  private final Consumer<Stream> onStreamChanged;
+  private final BlockedReaders readers;
   private ByteWriter frame = new ByteWriter(4096);
   private @Nullable Stream stream;
   private @Nullable Group group;
   private @Nullable Delivery delivery;
 
-  EffectWriter(Consumer<Stream> onStreamChanged) {
-    this.onStreamChanged = onStreamChanged;
+  EffectWriter(BlockedReaders readers) {
+    this.readers = readers;
   }
 
   int frameBytes() {
@@ -54,11 +56,13 @@ final class EffectWriter implements TopicEffects {
 
   @Override
   public void streamDeleted(Stream deleted) {
+    readers.streamChanged(deleted);
     begin(Effect.DELETE_STREAM, deleted);
   }
 
   @Override
   public void appended(Stream target, EntryId first, int count, ByteReader packed) {
+    readers.streamChanged(target);
     begin(Effect.APPEND, target);
     writeRange(first, count);
     frame.writeSized(packed.array(), packed.position(), packed.remaining());
@@ -105,6 +109,7 @@ final class EffectWriter implements TopicEffects {
     consumer.name().writeTo(frame);
     frame.writeVarint(consumer.seenAtMs());
     frame.writeVarint(consumer.activeAtMs());
+    frame.writeByte(consumer.isSubscribed() ? 1 : 0);
   }
 
   @Override
@@ -155,6 +160,7 @@ final class EffectWriter implements TopicEffects {
   }
 
   private void begin(Effect effect, Group target) {
+    readers.groupChanged(target);
     use(target.stream());
     if (target != group) {
       begin(Effect.USE_GROUP);
@@ -165,7 +171,6 @@ final class EffectWriter implements TopicEffects {
   }
 
   private void use(Stream target) {
-    onStreamChanged.accept(target);
     if (target != stream) {
       begin(Effect.USE_STREAM);
       target.key().writeTo(frame);

@@ -1,5 +1,6 @@
 package io.sluice.broker.engine;
 
+import io.sluice.broker.topic.Deliveries;
 import io.sluice.broker.topic.Topics;
 import java.io.IOException;
 import java.util.function.Consumer;
@@ -10,12 +11,11 @@ import java.util.function.Consumer;
  * are no locks.
  */
 public final class Engine {
-  private static final long CONGESTED_BYTES = 16 << 20;
-  private static final long OVERLOADED_BYTES = 64 << 20;
-
   private final Loop loop;
   private final Journal journal;
   private final Consumer<Throwable> onFailed;
+  private final BufferLimits limits;
+  private final Outboxes outboxes;
   private final BlockedReaders blockedReaders;
   private final EffectWriter effects;
   private final Topics topics;
@@ -34,10 +34,14 @@ public final class Engine {
     this.loop = loop;
     this.journal = journal;
     this.onFailed = onFailed;
-    this.blockedReaders = new BlockedReaders(loop, this::run);
-    this.effects = new EffectWriter(blockedReaders::streamChanged);
+    this.limits = BufferLimits.beside(memoryLimitBytes);
+    this.outboxes = new Outboxes(this, limits.unsentBytes());
+    this.blockedReaders = new BlockedReaders(this);
+    this.effects = new EffectWriter(blockedReaders);
     this.topics = new Topics(effects, memoryLimitBytes);
-    this.commits = new GroupCommit(loop, journal, effects, this::durableUpTo, this::fail);
+    this.commits =
+        new GroupCommit(
+            loop, journal, effects, 2 * limits.congestedBytes(), this::durableUpTo, this::fail);
   }
 
   /** Rebuilds the state from the journal. */
@@ -48,6 +52,7 @@ public final class Engine {
           // Replay reports the same effects again, and the journal has them already.
           effects.discardFrame();
         });
+    loop.execute(() -> run(() -> Deliveries.dismissSubscribers(topics.keyspace())));
   }
 
   public Loop loop() {
@@ -62,6 +67,14 @@ public final class Engine {
     return topics;
   }
 
+  public BufferLimits limits() {
+    return limits;
+  }
+
+  public Outboxes outboxes() {
+    return outboxes;
+  }
+
   public BlockedReaders blockedReaders() {
     return blockedReaders;
   }
@@ -71,7 +84,8 @@ public final class Engine {
    * inside another is part of it.
    *
    * <p>The operation deals with its own refusals. Anything that it throws is a bug: that costs the
-   * caller its request if nothing had changed yet, and stops the engine if something had.
+   * caller its request if nothing had changed yet, and stops the engine if something had. An {@link
+   * Error} always stops it.
    */
   public void run(Runnable operation) {
     if (stopped) {
@@ -87,15 +101,15 @@ public final class Engine {
       operation.run();
       blockedReaders.serve();
     } catch (RuntimeException | Error e) {
-      if (effects.frameBytes() != frameBytesBefore) {
+      if (e instanceof Error || effects.frameBytes() != frameBytesBefore) {
         fail(e);
       }
       throw e;
     } finally {
       running = false;
+      commits.commitSoon();
+      gate.release();
     }
-    commits.commitSoon();
-    gate.release();
   }
 
   /** Runs the reply once every change so far is on disk, and never inside an operation. */
@@ -118,12 +132,12 @@ public final class Engine {
 
   /** Tells whether the disk is behind. Connections then pause until {@link #whenDurable}. */
   public boolean isCongested() {
-    return commits.unsyncedBytes() > CONGESTED_BYTES;
+    return commits.unsyncedBytes() > limits.congestedBytes();
   }
 
   /** Tells whether the disk is so far behind that calls which cannot be paused are refused. */
   public boolean isOverloaded() {
-    return commits.unsyncedBytes() > OVERLOADED_BYTES;
+    return commits.unsyncedBytes() > limits.overloadedBytes();
   }
 
   private void durableUpTo(long position) {

@@ -12,11 +12,10 @@ import java.util.function.LongConsumer;
  * so each operation is atomic. Positions count frames.
  */
 final class GroupCommit {
-  private static final int KEPT_BUFFER_BYTES = 32 << 20;
-
   private final Loop loop;
   private final Journal journal;
   private final EffectWriter effects;
+  private final int keptBufferBytes;
   private final LongConsumer onDurable;
   private final Consumer<Throwable> onFailed;
 
@@ -31,11 +30,13 @@ final class GroupCommit {
       Loop loop,
       Journal journal,
       EffectWriter effects,
+      int keptBufferBytes,
       LongConsumer onDurable,
       Consumer<Throwable> onFailed) {
     this.loop = loop;
     this.journal = journal;
     this.effects = effects;
+    this.keptBufferBytes = keptBufferBytes;
     this.onDurable = onDurable;
     this.onFailed = onFailed;
   }
@@ -70,7 +71,7 @@ final class GroupCommit {
   }
 
   private void committed() {
-    writing.reset(KEPT_BUFFER_BYTES);
+    writing.reset(keptBufferBytes);
     busy = false;
     commitSoon();
     onDurable.accept(startedPosition);

@@ -3,7 +3,7 @@ package io.sluice.broker.grpc;
 import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.MessageLite;
 import io.sluice.broker.engine.Engine;
-import io.sluice.broker.grpc.Connections.Backlog;
+import io.sluice.broker.engine.Outbox;
 import io.sluice.broker.topic.BrokerException;
 import io.sluice.broker.topic.ErrorCode;
 import io.sluice.protocol.Limits;
@@ -26,9 +26,6 @@ import java.util.zip.GZIPInputStream;
  * passes the reply gate. A client that does not read its replies is not read from either.
  */
 final class Call {
-  /** What a waiting reply costs besides its bytes, so that small replies are bounded too. */
-  private static final int REPLY_OVERHEAD_BYTES = 256;
-
   private static final int PAUSE_BACKLOG_BYTES = 8 << 20;
 
   /** Clients drop trailers of over 8 KiB, and escaping can make a character take 13 bytes. */
@@ -61,18 +58,18 @@ final class Call {
   private final Engine engine;
   private final GrpcServerRequest<Buffer, Buffer> request;
   private final GrpcServerResponse<Buffer, Buffer> response;
-  private final Backlog backlog;
+  private final Outbox outbox;
   private Runnable onOver = () -> {};
   private Runnable onReplySent = () -> {};
   private boolean over;
   private boolean clientGone;
   private boolean paused;
 
-  Call(Engine engine, GrpcServerRequest<Buffer, Buffer> request, Backlog backlog) {
+  Call(Engine engine, GrpcServerRequest<Buffer, Buffer> request, Outbox outbox) {
     this.engine = engine;
     this.request = request;
     this.response = request.response();
-    this.backlog = backlog;
+    this.outbox = outbox;
   }
 
   void start(Handler handler) {
@@ -103,16 +100,17 @@ final class Call {
           } catch (BrokerException e) {
             refuse(e);
           } catch (IOException e) {
-            refuse(BrokerException.invalid("The request does not decode: " + e.getMessage()));
+            refuse(undecodable(e));
           } catch (RuntimeException e) {
-            finish(GrpcStatus.INTERNAL);
+            // In an operation of its own: ending may change state, which this one has not.
+            engine.loop().execute(() -> run(() -> finish(GrpcStatus.INTERNAL)));
             throw e;
           }
         });
   }
 
   long backlogBytes() {
-    return backlog.bytes;
+    return outbox.bytes();
   }
 
   void send(MessageLite reply) {
@@ -120,16 +118,18 @@ final class Call {
   }
 
   void send(byte[] reply) {
-    int cost = reply.length + REPLY_OVERHEAD_BYTES;
-    backlog.bytes += cost;
-    engine.whenDurable(
-        () -> {
+    outbox.send(
+        reply.length,
+        onFinished -> {
           if (clientGone) {
-            sent(cost);
+            onFinished.run();
           } else {
-            response.write(Payloads.wrap(reply, 0, reply.length)).onComplete(done -> sent(cost));
+            response
+                .write(Payloads.wrap(reply, 0, reply.length))
+                .onComplete(done -> onFinished.run());
           }
-        });
+        },
+        this::sent);
   }
 
   /** Sends the only reply, and ends the call. */
@@ -178,8 +178,7 @@ final class Call {
     run(this::finish);
   }
 
-  private void sent(int cost) {
-    backlog.bytes -= cost;
+  private void sent() {
     if (!over) {
       onReplySent.run();
     }
@@ -187,7 +186,7 @@ final class Call {
   }
 
   private void pauseIfBehind() {
-    boolean behind = backlog.bytes > PAUSE_BACKLOG_BYTES || engine.isCongested();
+    boolean behind = outbox.bytes() > PAUSE_BACKLOG_BYTES || engine.isCongested();
     if (behind && !paused && !over) {
       paused = true;
       request.pause();
@@ -196,7 +195,7 @@ final class Call {
   }
 
   private void resumeIfCaughtUp() {
-    if (paused && (over || backlog.bytes <= PAUSE_BACKLOG_BYTES)) {
+    if (paused && (over || outbox.bytes() <= PAUSE_BACKLOG_BYTES)) {
       paused = false;
       request.resume();
     }
@@ -221,6 +220,10 @@ final class Call {
       }
       return ByteBuffer.wrap(bytes);
     }
+  }
+
+  static BrokerException undecodable(IOException cause) {
+    return BrokerException.invalid("The request does not decode: " + cause.getMessage());
   }
 
   private static BrokerException requestTooLarge() {

@@ -70,7 +70,7 @@ final class Claiming {
 
   private Group admit(String topic, String groupName) {
     Group group = engine.topics().group(Fields.topic(topic), Fields.group(groupName));
-    engine.topics().budget().admitDelivery();
+    engine.topics().budget().admitRecovery(group);
     return group;
   }
 

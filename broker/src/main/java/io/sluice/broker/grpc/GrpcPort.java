@@ -37,7 +37,7 @@ public final class GrpcPort implements Port {
                 .removeEnabledProtocol(GrpcProtocol.WEB)
                 .removeEnabledProtocol(GrpcProtocol.WEB_TEXT)
                 .removeEnabledProtocol(GrpcProtocol.TRANSCODING));
-    Connections connections = new Connections();
+    Connections connections = new Connections(engine.outboxes());
     Methods.Factory methods = new Methods.Factory(engine, connections, grpc);
     List<ServiceDescriptor> services =
         List.of(

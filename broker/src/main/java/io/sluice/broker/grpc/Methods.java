@@ -5,7 +5,7 @@ import com.google.protobuf.Descriptors.ServiceDescriptor;
 import com.google.protobuf.MessageLite;
 import com.google.protobuf.Parser;
 import io.sluice.broker.engine.Engine;
-import io.sluice.broker.grpc.Connections.Backlog;
+import io.sluice.broker.engine.Outbox;
 import io.vertx.grpc.common.GrpcMessageDecoder;
 import io.vertx.grpc.common.GrpcMessageEncoder;
 import io.vertx.grpc.common.ServiceMethod;
@@ -69,12 +69,12 @@ final class Methods {
             ServiceMethod.server(
                 serviceName, name, GrpcMessageEncoder.IDENTITY, GrpcMessageDecoder.IDENTITY),
             request -> {
-              // A stream has a backlog of its own, so that one stuck reader holds up no other.
-              Backlog backlog =
+              // A stream has an outbox of its own, so that one stuck reader holds up no other.
+              Outbox outbox =
                   method.isClientStreaming()
-                      ? new Backlog()
-                      : port.connections().backlogOf(request.connection());
-              Call call = new Call(port.engine(), request, backlog);
+                      ? port.connections().newOutbox(request.connection())
+                      : port.connections().sharedOutbox(request.connection());
+              Call call = new Call(port.engine(), request, outbox);
               call.start(handlers.apply(call));
             });
     return this;

@@ -21,8 +21,13 @@ final class Publishing {
     this.engine = engine;
   }
 
-  byte[] publish(ByteBuffer request) throws IOException {
-    PublishDecoder.Envelope envelope = decoder.decode(request, batch);
+  byte[] publish(ByteBuffer request) {
+    PublishDecoder.Envelope envelope;
+    try {
+      envelope = decoder.decode(request, batch);
+    } catch (IOException e) {
+      throw Call.undecodable(e);
+    }
     Topics topics = engine.topics();
     Topics.Published published =
         envelope.producer().length() == 0
@@ -45,7 +50,7 @@ final class Publishing {
   Call.Handler stream(Call call) {
     return new Call.Handler() {
       @Override
-      public void onRequest(ByteBuffer request) throws IOException {
+      public void onRequest(ByteBuffer request) {
         try {
           call.send(publish(request));
         } catch (BrokerException refusal) {

@@ -91,9 +91,7 @@ final class SubscribeCall implements Call.Handler {
               "Another subscription has opened as consumer '%s'. Give each its own name."
                   .formatted(seat.consumer())));
     }
-    // After a crash the name may hold messages that never reached the client.
-    Deliveries.dismiss(seat.group(), seat.consumer());
-    seat.group().seeConsumer(seat.consumer(), engine.nowMs());
+    Deliveries.subscribe(seat.group(), seat.consumer(), engine.nowMs());
     seats.put(seat, call);
     subscriber = opened;
     beat(opened);

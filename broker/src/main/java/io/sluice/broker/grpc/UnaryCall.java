@@ -55,6 +55,10 @@ abstract class UnaryCall implements Call.Handler {
           "This connection has over %d MiB of replies that it has not read. Read them, then retry."
               .formatted(MAX_BACKLOG_BYTES >> 20));
     }
+    if (engine.outboxes().isFull()) {
+      throw new BrokerException(
+          ErrorCode.OVERLOADED, "The broker has too many replies to send. Retry after a pause.");
+    }
     if (engine.isOverloaded()) {
       throw new BrokerException(
           ErrorCode.OVERLOADED, "The broker's disk is not keeping up. Retry after a pause.");

@@ -1,9 +1,11 @@
 package io.sluice.broker.http;
 
+import io.micrometer.core.instrument.Gauge;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.sluice.broker.engine.Engine;
 import io.sluice.broker.engine.Port;
+import io.sluice.broker.topic.MemoryBudget;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
@@ -42,7 +44,9 @@ public final class HttpPort implements Port {
     this.server =
         vertx
             .createHttpServer(new HttpServerOptions().setIdleTimeout(IDLE_TIMEOUT_SECONDS))
-            .exceptionHandler(e -> LOG.debug("An HTTP connection failed", e))
+            .exceptionHandler(HttpPort::connectionFailed)
+            .connectionHandler(
+                connection -> connection.exceptionHandler(HttpPort::connectionFailed))
             .requestHandler(this::route);
   }
 
@@ -54,6 +58,10 @@ public final class HttpPort implements Port {
   @Override
   public Future<Void> close() {
     return server.close();
+  }
+
+  private static void connectionFailed(Throwable cause) {
+    LOG.debug("An HTTP connection failed", cause);
   }
 
   private void route(HttpServerRequest request) {
@@ -76,7 +84,7 @@ public final class HttpPort implements Port {
                     LOG.error("A scrape failed", e);
                     response.setStatusCode(500).end("The scrape failed. See the broker's log.\n");
                   });
-      case "/health", "/ready" -> response.end("ok\n");
+      case "/health", "/ready" -> engine.whenDurable(() -> response.end("ok\n"));
       default -> response.setStatusCode(404).end("Try /metrics, /health or /ready.\n");
     }
   }
@@ -100,16 +108,26 @@ public final class HttpPort implements Port {
   }
 
   private Future<Buffer> scrape() {
+    MemoryBudget memory = engine.topics().budget();
+    long usedBytes = memory.usedBytes();
     Promise<List<GroupGauges>> durable = Promise.promise();
     List<GroupGauges> gauges = GroupGauges.readAll(engine.topics().keyspace(), engine.nowMs());
     engine.whenDurable(() -> durable.complete(gauges));
-    return durable.future().compose(all -> vertx.executeBlocking(() -> render(all)));
+    return durable
+        .future()
+        .compose(all -> vertx.executeBlocking(() -> render(all, usedBytes, memory.limitBytes())));
   }
 
   /** A new registry each time holds exactly today's groups, and none that were deleted. */
-  private static Buffer render(List<GroupGauges> all) {
+  private static Buffer render(List<GroupGauges> all, long usedBytes, long limitBytes) {
     PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     all.forEach(gauges -> gauges.registerIn(registry));
+    Gauge.builder("sluice.data.memory.bytes", () -> usedBytes)
+        .description("The memory that messages, groups and producers take.")
+        .register(registry);
+    Gauge.builder("sluice.data.memory.limit.bytes", () -> limitBytes)
+        .description("The size of the data at which publishes are refused.")
+        .register(registry);
     return Buffer.buffer(registry.scrape());
   }
 }

@@ -31,7 +31,13 @@ final class GroupRead implements BlockedReader {
   static void start(Engine engine, Arguments args, Client client) {
     GroupReadRequest request =
         GroupReadRequest.parse(args, engine.topics().keyspace(), engine.nowMs());
-    engine.topics().budget().admitDelivery();
+    for (Source source : request.sources()) {
+      if (source.historyAfter() == null) {
+        engine.topics().budget().admitDelivery();
+      } else {
+        engine.topics().budget().admitRecovery(source.group());
+      }
+    }
     GroupRead read = new GroupRead(engine, request, client);
     if (read.replyIfAny()) {
       return;

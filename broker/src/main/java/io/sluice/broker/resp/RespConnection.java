@@ -1,11 +1,15 @@
 package io.sluice.broker.resp;
 
 import io.sluice.broker.engine.Engine;
+import io.sluice.broker.engine.Loop;
+import io.sluice.broker.engine.Outbox;
 import io.sluice.protocol.Payloads;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.net.NetSocket;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * One Redis client. Its commands run as they arrive, without waiting for the disk, and the replies
@@ -16,26 +20,32 @@ import org.jspecify.annotations.Nullable;
  * read, and because only reading reveals that a blocked client has gone.
  */
 final class RespConnection implements Client {
-  private static final int MAX_UNSENT_BYTES = 16 << 20;
-  private static final int MAX_WAITING_INPUT_BYTES = RespParser.MAX_COMMAND_BYTES;
+  private static final Logger LOG = LoggerFactory.getLogger(RespConnection.class);
 
-  /** What a waiting write costs besides its bytes, so that small ones are bounded too. */
-  private static final int WRITE_OVERHEAD_BYTES = 256;
+  private static final int MAX_WAITING_INPUT_BYTES = RespParser.MAX_COMMAND_BYTES;
+  private static final long JAM_MS = 10_000;
 
   private final Engine engine;
   private final NetSocket socket;
+  private final Runnable abort;
   private final RespParser parser = new RespParser();
-  private final RespWriter out = new RespWriter();
+  private final RespWriter out;
+  private final Outbox outbox;
   private final Runnable currentCommand;
+  private final Runnable resume = this::resumeIfStalled;
+  private Loop.Timer jamCheck = Loop.Timer.NONE;
   private @Nullable Runnable onDisconnectWhileBlocked;
-  private long unsentBytes;
   private boolean stalled;
   private boolean paused;
+  private boolean inputEnded;
   private boolean closed;
 
-  RespConnection(Engine engine, Commands commands, NetSocket socket) {
+  RespConnection(Engine engine, Commands commands, NetSocket socket, Runnable abort) {
     this.engine = engine;
     this.socket = socket;
+    this.abort = abort;
+    this.out = new RespWriter(engine.limits().replyBytes());
+    this.outbox = engine.outboxes().open(abort);
     this.currentCommand = () -> commands.execute(parser.arguments(), this);
   }
 
@@ -47,8 +57,15 @@ final class RespConnection implements Client {
     }
   }
 
+  /** The client will send no more. It may have gone, or may be waiting for its replies. */
+  void inputEnded() {
+    inputEnded = true;
+    runCommands();
+  }
+
   void disconnected() {
     closed = true;
+    jamCheck.cancel();
     if (onDisconnectWhileBlocked != null) {
       onDisconnectWhileBlocked.run();
     }
@@ -85,22 +102,31 @@ final class RespConnection implements Client {
       return;
     } catch (RuntimeException bug) {
       // Half a reply may have been written, so nothing more on this connection can be trusted.
-      closed = true;
-      socket.close();
+      disconnected();
+      abort.run();
       throw bug;
     }
     stalled = !mayRun() && parser.bufferedBytes() > 0;
-    if (stalled && engine.isCongested()) {
-      engine.whenDurable(this::resumeIfStalled);
+    if (inputEnded && (onDisconnectWhileBlocked != null || (!stalled && !paused))) {
+      closeAfterReplies();
+      return;
     }
-    setPaused(stalled && parser.bufferedBytes() > MAX_WAITING_INPUT_BYTES);
+    if (stalled && engine.isCongested()) {
+      engine.whenDurable(resume);
+    }
+    if (stalled && engine.outboxes().isFull()) {
+      engine.outboxes().whenRoom(resume);
+    }
     flush();
+    setPaused(stalled && parser.bufferedBytes() > MAX_WAITING_INPUT_BYTES);
   }
 
   private boolean mayRun() {
+    // An eighth of the largest reply, so that it takes several clients to fill all the outboxes.
     return onDisconnectWhileBlocked == null
-        && unsentBytes + out.length() < MAX_UNSENT_BYTES
-        && !engine.isCongested();
+        && outbox.bytes() + out.length() < engine.limits().replyBytes() / 8
+        && !engine.isCongested()
+        && !engine.outboxes().isFull();
   }
 
   private void resumeIfStalled() {
@@ -111,36 +137,45 @@ final class RespConnection implements Client {
   }
 
   private void setPaused(boolean pause) {
-    if (pause != paused) {
-      paused = pause;
-      if (pause) {
-        socket.pause();
-      } else {
-        socket.resume();
-      }
+    if (pause == paused) {
+      return;
+    }
+    paused = pause;
+    if (pause) {
+      socket.pause();
+      checkForJam();
+    } else {
+      jamCheck.cancel();
+      socket.resume();
+      // Input that Vert.x held back comes first, and the end of the input may have passed it.
+      engine.loop().execute(this::runCommands);
+    }
+  }
+
+  /** A client that will not read until it has written everything would otherwise wait for ever. */
+  private void checkForJam() {
+    if (outbox.isStuckFor(JAM_MS)) {
+      LOG.warn(
+          "Disconnecting {}, which keeps sending commands and reads no replies",
+          socket.remoteAddress());
+      abort.run();
+    } else {
+      jamCheck = engine.loop().schedule(JAM_MS / 10, this::checkForJam);
     }
   }
 
   private void flush() {
-    if (out.length() == 0) {
-      return;
+    if (out.length() > 0) {
+      Buffer replies = out.take();
+      outbox.send(
+          replies.length(),
+          onFinished -> socket.write(replies).onComplete(written -> onFinished.run()),
+          resume);
     }
-    byte[] replies = out.take();
-    int cost = replies.length + WRITE_OVERHEAD_BYTES;
-    unsentBytes += cost;
-    engine.whenDurable(
-        () ->
-            socket
-                .write(Payloads.wrap(replies, 0, replies.length))
-                .onComplete(
-                    written -> {
-                      unsentBytes -= cost;
-                      resumeIfStalled();
-                    }));
   }
 
   private void closeAfterReplies() {
-    closed = true;
+    disconnected();
     flush();
     engine.whenDurable(socket::close);
   }

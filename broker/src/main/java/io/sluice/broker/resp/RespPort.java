@@ -1,10 +1,13 @@
 package io.sluice.broker.resp;
 
+import io.netty.channel.ChannelOption;
+import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.sluice.broker.engine.Engine;
 import io.sluice.broker.engine.Port;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
+import io.vertx.core.internal.net.NetSocketInternal;
 import io.vertx.core.net.NetServer;
 import io.vertx.core.net.NetServerOptions;
 import io.vertx.core.net.NetSocket;
@@ -48,12 +51,31 @@ public final class RespPort implements Port {
       return;
     }
     connections++;
-    RespConnection connection = new RespConnection(engine, commands, socket);
+    NetSocketInternal netty = (NetSocketInternal) socket;
+    RespConnection connection = new RespConnection(engine, commands, socket, () -> abort(netty));
+    // A client such as netcat may end its input and still wait for the replies.
+    netty
+        .channelHandlerContext()
+        .channel()
+        .config()
+        .setOption(ChannelOption.ALLOW_HALF_CLOSURE, true);
+    netty.eventHandler(
+        event -> {
+          if (event instanceof ChannelInputShutdownEvent) {
+            connection.inputEnded();
+          }
+        });
     socket.handler(connection::received);
     socket.closeHandler(
         ignored -> {
           connections--;
           connection.disconnected();
         });
+  }
+
+  /** Closes a socket at once. The public way first waits for the client to read. */
+  @SuppressWarnings("FutureReturnValueIgnored")
+  private static void abort(NetSocketInternal socket) {
+    socket.channelHandlerContext().close();
   }
 }

@@ -7,15 +7,21 @@ import io.sluice.broker.bytes.ByteWriter;
 import io.sluice.broker.bytes.Name;
 import io.sluice.broker.stream.Entry;
 import io.sluice.broker.stream.EntryId;
+import io.sluice.protocol.Payloads;
+import io.vertx.core.buffer.Buffer;
 
 /** Encodes RESP2 replies. */
 final class RespWriter {
-  private static final int MAX_REPLY_BYTES = 128 << 20;
   private static final int KEPT_BYTES = 128 << 10;
   private static final byte[] NIL_BULK = "$-1\r\n".getBytes(US_ASCII);
   private static final byte[] NIL_ARRAY = "*-1\r\n".getBytes(US_ASCII);
 
   private final ByteWriter out = new ByteWriter(0);
+  private final int maxReplyBytes;
+
+  RespWriter(int maxReplyBytes) {
+    this.maxReplyBytes = maxReplyBytes;
+  }
 
   int length() {
     return out.length();
@@ -28,22 +34,24 @@ final class RespWriter {
 
   /** Tells whether the reply that began at this length may grow further. */
   boolean hasRoom(int replyStart) {
-    return out.length() - replyStart < MAX_REPLY_BYTES;
+    return out.length() - replyStart < maxReplyBytes;
   }
 
   /** Refuses a reply that has grown too large, where cutting it short would give a wrong result. */
   void requireRoom(int replyStart) {
     if (!hasRoom(replyStart)) {
       throw new RespError(
-          "ERR the reply would be over " + MAX_REPLY_BYTES + " bytes: ask for a smaller count");
+          "ERR the reply would be over " + maxReplyBytes + " bytes: ask for a smaller count");
     }
   }
 
   /** Returns what has been written, and starts afresh. */
-  byte[] take() {
-    byte[] bytes = out.toByteArray();
+  Buffer take() {
+    int length = out.length();
+    // A large array is handed over, since the reset gives it up anyway.
+    byte[] bytes = out.array().length > KEPT_BYTES ? out.array() : out.toByteArray();
     out.reset(KEPT_BYTES);
-    return bytes;
+    return Payloads.wrap(bytes, 0, length);
   }
 
   void status(String text) {

@@ -42,6 +42,7 @@ public final class FrozenStream {
       consumer.name().writeTo(out);
       out.writeVarint(consumer.seenAtMs());
       out.writeVarint(consumer.activeAtMs());
+      out.writeByte(consumer.isSubscribed() ? 1 : 0);
     }
     PendingList pending = group.pending();
     Delivery previous = null;
@@ -113,7 +114,8 @@ public final class FrozenStream {
     require(stream.group(name) == null, "a group is there twice");
     Group group = stream.restoreGroup(name, EntryId.readFrom(in), in.readVarint());
     for (int consumers = in.readInt(in.remaining()); consumers > 0; consumers--) {
-      group.restoreConsumer(Name.readFrom(in), in.readVarint(), in.readVarint());
+      group.restoreConsumer(
+          Name.readFrom(in), in.readVarint(), in.readVarint(), in.readByte() != 0);
     }
     Delivery delivery = null;
     for (int length; (length = in.readInt(PendingPage.MAX_RUN_LENGTH)) > 0; ) {

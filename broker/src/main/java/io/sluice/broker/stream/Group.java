@@ -105,20 +105,22 @@ public final class Group {
   public GroupConsumer seeConsumer(Name consumerName, long nowMs) {
     GroupConsumer consumer = consumers.get(consumerName);
     if (consumer == null) {
-      return putConsumer(consumerName, nowMs, GroupConsumer.NEVER_ACTIVE);
+      return putConsumer(consumerName, nowMs, GroupConsumer.NEVER_ACTIVE, false);
     }
     consumer.seenAtMs = nowMs;
     return consumer;
   }
 
-  /** Sets a consumer's times, and creates it if need be. */
-  public GroupConsumer putConsumer(Name consumerName, long seenAtMs, long activeAtMs) {
-    GroupConsumer consumer = restoreConsumer(consumerName, seenAtMs, activeAtMs);
+  /** Sets a consumer's state, and creates it if need be. */
+  public GroupConsumer putConsumer(
+      Name consumerName, long seenAtMs, long activeAtMs, boolean subscribed) {
+    GroupConsumer consumer = restoreConsumer(consumerName, seenAtMs, activeAtMs, subscribed);
     stream.effects().consumerPut(this, consumer);
     return consumer;
   }
 
-  GroupConsumer restoreConsumer(Name consumerName, long seenAtMs, long activeAtMs) {
+  GroupConsumer restoreConsumer(
+      Name consumerName, long seenAtMs, long activeAtMs, boolean subscribed) {
     GroupConsumer consumer = consumers.get(consumerName);
     if (consumer == null) {
       consumer = new GroupConsumer(consumerName, consumersCreated++);
@@ -127,6 +129,7 @@ public final class Group {
     }
     consumer.seenAtMs = seenAtMs;
     consumer.activeAtMs = activeAtMs;
+    consumer.subscribed = subscribed;
     return consumer;
   }
 

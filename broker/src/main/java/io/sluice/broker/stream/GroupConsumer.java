@@ -17,6 +17,7 @@ public final class GroupConsumer {
   long pendingCount;
   long seenAtMs;
   long activeAtMs = NEVER_ACTIVE;
+  boolean subscribed;
 
   GroupConsumer(Name name, int ordinal) {
     this.name = name;
@@ -42,6 +43,11 @@ public final class GroupConsumer {
   /** Returns when an entry last became pending for it. */
   public long activeAtMs() {
     return activeAtMs;
+  }
+
+  /** Tells whether it lasts only as long as a connection, and so cannot outlive a restart. */
+  public boolean isSubscribed() {
+    return subscribed;
   }
 
   int memoryBytes() {

@@ -52,7 +52,7 @@ final class Handover {
   void finish(long nowMs) {
     flush();
     if (delivery != null && consumer.activeAtMs != nowMs) {
-      group.putConsumer(consumer.name(), nowMs, nowMs);
+      group.putConsumer(consumer.name(), nowMs, nowMs, consumer.subscribed);
     }
   }
 }

@@ -6,6 +6,7 @@ import org.jspecify.annotations.Nullable;
 public final class MemoryMeter {
   private final @Nullable MemoryMeter owner;
   private long bytes;
+  private long reservedBytes;
 
   public MemoryMeter() {
     this.owner = null;
@@ -25,7 +26,19 @@ public final class MemoryMeter {
     }
   }
 
+  /** Returns how much more it may come to take through operations that cannot be refused. */
+  public long reservedBytes() {
+    return reservedBytes;
+  }
+
+  void reserve(long change) {
+    for (MemoryMeter meter = this; meter != null; meter = meter.owner) {
+      meter.reservedBytes += change;
+    }
+  }
+
   void releaseAll() {
     add(-bytes);
+    reserve(-reservedBytes);
   }
 }

@@ -8,6 +8,9 @@ import org.jspecify.annotations.Nullable;
  * published and delivered together is one {@link PendingRun}, however long.
  */
 public final class PendingList {
+  /** What an entry takes once acks and nacks have left it alone in a run, in a half-full page. */
+  private static final int SPLIT_ENTRY_BYTES = 88;
+
   private final MemoryMeter memory;
   private PendingNode root;
   private long count;
@@ -122,6 +125,7 @@ public final class PendingList {
 
   private void tally(Delivery delivery, int change) {
     count += change;
+    memory.reserve((long) change * SPLIT_ENTRY_BYTES);
     GroupConsumer owner = delivery.owner();
     if (owner != null) {
       owner.pendingCount += change;

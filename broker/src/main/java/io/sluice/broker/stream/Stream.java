@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Stream {
   /** This object, its name, its node list and its places in the keyspace. */
-  private static final int OVERHEAD_BYTES = 296;
+  private static final int OVERHEAD_BYTES = 304;
 
   private final Name key;
   private final StreamEffects effects;

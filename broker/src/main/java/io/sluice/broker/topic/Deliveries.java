@@ -1,6 +1,7 @@
 package io.sluice.broker.topic;
 
 import io.sluice.broker.bytes.Name;
+import io.sluice.broker.keyspace.Keyspace;
 import io.sluice.broker.stream.Claims;
 import io.sluice.broker.stream.Delivery;
 import io.sluice.broker.stream.EntryId;
@@ -10,6 +11,7 @@ import io.sluice.broker.stream.GroupReads;
 import io.sluice.broker.stream.PendingFilter;
 import io.sluice.broker.stream.PendingList;
 import io.sluice.broker.stream.PendingRun;
+import io.sluice.broker.stream.Stream;
 
 /**
  * Deliveries with a deadline.
@@ -28,9 +30,13 @@ public final class Deliveries {
       long nowMs,
       MemoryBudget budget,
       MessageSink sink) {
-    // Retries flow even when memory is full, since acking them is what frees it.
     if (!hasDue(group, nowMs)) {
-      budget.admitDelivery();
+      if (group.hasUnread()) {
+        // Only new messages need room. Retries flow regardless, since acking them frees it.
+        budget.admitDelivery();
+      } else if (group.consumer(consumer) == null) {
+        return; // An empty poll leaves no name behind.
+      }
     }
     long dueAtMs = nowMs + ackDeadlineMs;
     PendingFilter due = PendingFilter.dueBy(nowMs);
@@ -59,6 +65,24 @@ public final class Deliveries {
       group.hold(run.with(Delivery.unowned(run.delivery().count(), 0)));
     }
     group.deleteConsumer(consumerName);
+  }
+
+  /** Gives a consumer's name to a new subscription, and what the name held back to the group. */
+  public static void subscribe(Group group, Name consumerName, long nowMs) {
+    dismiss(group, consumerName);
+    group.putConsumer(consumerName, nowMs, GroupConsumer.NEVER_ACTIVE, true);
+  }
+
+  /** Ends the subscriptions that were open when the broker last stopped. */
+  public static void dismissSubscribers(Keyspace keyspace) {
+    for (Stream stream : keyspace.streams().values()) {
+      for (Group group : stream.groups().values()) {
+        group.consumers().values().stream()
+            .filter(GroupConsumer::isSubscribed)
+            .toList()
+            .forEach(consumer -> dismiss(group, consumer.name()));
+      }
+    }
   }
 
   /** Returns the age, by its ID, of the oldest message that the group has not acked. */

@@ -1,5 +1,6 @@
 package io.sluice.broker.topic;
 
+import io.sluice.broker.stream.Group;
 import io.sluice.broker.stream.MemoryMeter;
 
 /**
@@ -17,8 +18,9 @@ public final class MemoryBudget {
     this.deliveryLimitBytes = limitBytes + limitBytes / 4;
   }
 
+  /** Counts pending messages at their worst, so that an ack or a nack need never be refused. */
   public long usedBytes() {
-    return used.bytes();
+    return used.bytes() + used.reservedBytes();
   }
 
   /** Returns the size at which publishes are refused. */
@@ -27,12 +29,22 @@ public final class MemoryBudget {
   }
 
   void admitPublish(int bytes) {
-    admit(used.bytes() + bytes, publishLimitBytes, "Delete topics that are no longer needed");
+    admit(usedBytes() + bytes, publishLimitBytes, "Delete topics that are no longer needed");
   }
 
   /** Checks that there is room for groups, consumers and pending entries. */
   public void admitDelivery() {
-    admit(used.bytes(), deliveryLimitBytes, "Ack what is pending or delete groups or topics");
+    admit(usedBytes(), deliveryLimitBytes, "Ack what is pending or delete groups or topics");
+  }
+
+  /**
+   * Checks that there is room for a consumer that comes for pending messages. There always is while
+   * it may find some, since acking those is what frees memory.
+   */
+  public void admitRecovery(Group group) {
+    if (group.pending().count() == 0) {
+      admitDelivery();
+    }
   }
 
   private static void admit(long neededBytes, long limitBytes, String remedy) {

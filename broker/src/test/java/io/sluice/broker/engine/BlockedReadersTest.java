@@ -37,7 +37,8 @@ class BlockedReadersTest {
 
     rig.publish("1", "2");
     assertThat(woken).containsExactly("a:1", "b:2");
-    assertThat(rig.engine.blockedReaders().count()).isEqualTo(1);
+    rig.publish("3");
+    assertThat(woken).endsWith("c:3");
   }
 
   @Test
@@ -101,6 +102,23 @@ class BlockedReadersTest {
 
     wait.cancel();
     assertThat(rig.loop.timerCount()).isZero();
+  }
+
+  @Test
+  void whileTooManyRepliesAreUnsentReadersKeepTheirPlacesAndOnlyAStuckClientIsDropped() {
+    List<Runnable> unfinishedWrites = new ArrayList<>();
+    Outbox stuck = rig.engine.outboxes().open(() -> unfinishedWrites.forEach(Runnable::run));
+    rig.sync();
+    stuck.send(1 << 30, unfinishedWrites::add, () -> {});
+    block("a", group, true);
+    rig.publish("1");
+
+    rig.loop.advance(4_999);
+    rig.sync();
+    assertThat(woken).isEmpty();
+    rig.loop.advance(1);
+    rig.sync();
+    assertThat(woken).containsExactly("a:1");
   }
 
   @Test

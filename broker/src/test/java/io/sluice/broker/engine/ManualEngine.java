@@ -23,6 +23,8 @@ final class ManualEngine {
   static final Name TOPIC = Name.of("topic");
   static final long ACK_DEADLINE_MS = 30_000;
 
+  private static final long MEMORY_LIMIT_BYTES = 1 << 30;
+
   record Delivered(EntryId id, String value, long attempt) {}
 
   final ManualLoop loop = new ManualLoop();
@@ -32,7 +34,7 @@ final class ManualEngine {
   final Topics topics;
 
   ManualEngine() {
-    this(new ManualJournal(), Long.MAX_VALUE / 2);
+    this(new ManualJournal(), MEMORY_LIMIT_BYTES);
   }
 
   ManualEngine(ManualJournal journal, long memoryLimitBytes) {
@@ -47,7 +49,7 @@ final class ManualEngine {
   }
 
   ManualEngine afterCrash() {
-    return new ManualEngine(journal.afterCrash(), Long.MAX_VALUE / 2);
+    return new ManualEngine(journal.afterCrash(), MEMORY_LIMIT_BYTES);
   }
 
   static EntryBatch batchOf(String... values) {

@@ -126,6 +126,41 @@ class RedeliveryTest {
   }
 
   @Test
+  void aRestartEndsSubscriptionsAndLeavesOtherDeliveriesTheirTime() {
+    rig.publish("subscribed", "fetched");
+    rig.engine.run(() -> Deliveries.subscribe(group, Name.of("s"), rig.loop.nowMs()));
+    rig.loop.advance(1);
+    rig.fetch(group, "s", 1);
+    rig.fetch(group, "f", 1);
+    rig.sync();
+
+    ManualEngine restarted = rig.afterCrash();
+    restarted.sync();
+    assertThat(restarted.fetch(restarted.join("g"), "c", 9))
+        .extracting(Delivered::value)
+        .containsExactly("subscribed");
+  }
+
+  @Test
+  void anEmptyPollLeavesNoConsumerBehind() {
+    assertThat(fetchAll()).isEmpty();
+    assertThat(group.consumers()).isEmpty();
+  }
+
+  @Test
+  void splittingRunsTakesNoMoreMemoryThanTheirDeliveryWasCharged() {
+    int messages = 20_000;
+    EntryId first = rig.publish(Collections.nCopies(messages, "v").toArray(String[]::new));
+    rig.fetch(group, "c", messages);
+    long charged = rig.topics.budget().usedBytes();
+
+    for (int i = 0; i < messages; i += 2) {
+      settle(Settlement.nackWithDelay(i, 0), first.plus(i), 1, 1);
+    }
+    assertThat(rig.topics.keyspace().memory().bytes()).isBetween(charged / 2, charged);
+  }
+
+  @Test
   void lagInTimeIsTheAgeOfTheOldestUnackedMessage() {
     EntryId first = rig.publish("a");
     rig.loop.advance(700);

@@ -150,7 +150,7 @@ class PublishTest extends StubsFixture {
     PublishRequest once =
         publishOf("t", "a", "b").setProducerId(copyFromUtf8("p")).setSequence(1).build();
     RawCall stream = stubs.open(STREAM).send(once).send(publishOf("", "bad").build()).send(once);
-    stream.send(publishOf("t", "c").build()).end();
+    stream.send(new byte[] {0x12, 0x7F}).send(publishOf("t", "c").build()).end();
 
     PublishResponse first = stream.next(PublishResponse.parser());
     assertThat(first.getIds(0).getCount()).isEqualTo(2);
@@ -158,6 +158,8 @@ class PublishTest extends StubsFixture {
         .isEqualTo(ErrorReason.INVALID_REQUEST);
     assertThat(stream.next(PublishResponse.parser()))
         .isEqualTo(first.toBuilder().setDuplicate(true).build());
+    assertThat(stream.next(PublishResponse.parser()).getRefusal().getMessage())
+        .contains("does not decode");
     assertThat(stream.ending().status()).isEqualTo(GrpcStatus.OK);
     assertThat(values(readAll())).containsExactly("a", "b", "c");
   }

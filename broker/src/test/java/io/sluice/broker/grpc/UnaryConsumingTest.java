@@ -3,7 +3,6 @@ package io.sluice.broker.grpc;
 import static io.sluice.broker.grpc.Stubs.fetchOf;
 import static io.sluice.broker.grpc.Stubs.receiptOf;
 import static io.sluice.broker.grpc.Stubs.values;
-import static io.sluice.broker.testing.Eventually.eventually;
 import static io.sluice.broker.testing.Eventually.pause;
 import static io.sluice.v1.Outcome.OUTCOME_DELETED;
 import static io.sluice.v1.Outcome.OUTCOME_NOT_IDLE;
@@ -24,7 +23,6 @@ import io.sluice.v1.ClaimResponse;
 import io.sluice.v1.DeleteGroupRequest;
 import io.sluice.v1.ExtendRequest;
 import io.sluice.v1.FetchResponse;
-import io.sluice.v1.GroupConsumer;
 import io.sluice.v1.ListPendingRequest;
 import io.sluice.v1.ListPendingResponse;
 import io.sluice.v1.MessageId;
@@ -68,11 +66,9 @@ class UnaryConsumingTest extends StubsFixture {
 
   /** Returns once the broker has the call waiting. */
   private RawCall waitingFetch(String consumer) {
-    stubs.fetch(fetchOf("creator"));
     RawCall call = stubs.open(FETCH).send(fetchOf(consumer).setWaitMs(60_000).build()).end();
-    eventually(
-        () ->
-            assertThat(group().getConsumersList()).map(GroupConsumer::getName).contains(consumer));
+    // Calls on one connection run in order.
+    assertThat(group().getLag()).isZero();
     return call;
   }
 

@@ -52,6 +52,15 @@ class HttpPortTest extends BrokerFixture {
   }
 
   @Test
+  void memoryShowsBesideItsLimit() {
+    assertThat(series("sluice_data_memory"))
+        .containsExactly(
+            "sluice_data_memory_bytes 0.0", "sluice_data_memory_limit_bytes 1.073741824E9");
+    closeLater(broker.resp()).call("XADD t * f v");
+    assertThat(series("sluice_data_memory_bytes")).doesNotContain("sluice_data_memory_bytes 0.0");
+  }
+
+  @Test
   void scrapesThatOverlapAreAllAnswered() {
     closeLater(broker.resp()).call("XGROUP CREATE t g 0 MKSTREAM");
     assertThat(IntStream.range(0, 40).parallel().mapToObj(i -> series("sluice_group")))

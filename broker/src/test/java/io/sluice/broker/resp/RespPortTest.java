@@ -9,6 +9,7 @@ import io.sluice.broker.testing.BrokerFixture;
 import io.sluice.broker.testing.RespSocket;
 import io.sluice.broker.testing.TestBroker;
 import io.sluice.client.Admin;
+import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
@@ -181,6 +182,39 @@ class RespPortTest extends BrokerFixture {
       client.read();
     }
     assertThat(client.call("XLEN s")).isEqualTo(":" + commands);
+  }
+
+  @Test
+  void aClientThatWritesWithoutEndAndNeverReadsIsDisconnected() {
+    client.callWith("XADD", "big", "1-1", "f", "x".repeat(1 << 20));
+    RespSocket deaf = closeLater(broker.resp());
+    String commands = RespSocket.encode("XRANGE", "big", "-", "+").repeat(3_000_000);
+
+    assertThatThrownBy(() -> deaf.sendRaw(commands)).isInstanceOf(UncheckedIOException.class);
+    assertThat(client.call("XLEN big")).isEqualTo(":1");
+  }
+
+  @Test
+  void aClientThatEndsItsInputStillGetsItsReplies() throws IOException {
+    client.send("XADD s 1-1 f v");
+    client.endInput();
+
+    assertThat(client.read()).isEqualTo("'1-1'");
+    assertThatThrownBy(client::read).hasMessageContaining("closed the connection");
+  }
+
+  @Test
+  void aWorkerCanGetItsPendingEntriesBackFromAFullBroker() {
+    TestBroker small = closeLater(new TestBroker(directory.resolve("small"), 20_000));
+    RespSocket worker = closeLater(small.resp());
+    worker.call("XGROUP CREATE s g 0 MKSTREAM");
+    for (int i = 0; i < 400; i++) {
+      worker.call("XADD s 1-* f v");
+    }
+    worker.call("XREADGROUP GROUP g c COUNT 399 STREAMS s >");
+
+    assertThat(worker.call("XREADGROUP GROUP g c STREAMS s >")).startsWith("-OOM");
+    assertThat(worker.call("XREADGROUP GROUP g c COUNT 1 STREAMS s 0")).contains("'1-0'");
   }
 
   @Test

@@ -41,7 +41,9 @@ final class Replica implements StreamEffects {
 
   @Override
   public void consumerPut(Group group, GroupConsumer consumer) {
-    twinOf(group).putConsumer(consumer.name(), consumer.seenAtMs(), consumer.activeAtMs());
+    twinOf(group)
+        .putConsumer(
+            consumer.name(), consumer.seenAtMs(), consumer.activeAtMs(), consumer.isSubscribed());
   }
 
   @Override

@@ -61,6 +61,11 @@ public final class RespSocket implements AutoCloseable {
     }
   }
 
+  /** Closes the sending half of the connection. */
+  public void endInput() throws IOException {
+    socket.shutdownOutput();
+  }
+
   public String read() {
     try {
       return readReply();

@@ -1,0 +1,28 @@
+package io.sluice.broker.engine;
+
+/**
+ * How much may be on its way to the disk and to clients. These buffers share the heap with the
+ * data, so they shrink with it.
+ *
+ * @param congestedBytes the unsynced changes at which connections pause
+ * @param unsentBytes the unsent replies, of all clients together, at which no more are made
+ */
+public record BufferLimits(int congestedBytes, long unsentBytes) {
+  private static final int MIB = 1 << 20;
+
+  static BufferLimits beside(long dataLimitBytes) {
+    return new BufferLimits(
+        (int) Math.min(Math.max(dataLimitBytes / 32, MIB), 16 * MIB),
+        Math.max(dataLimitBytes / 8, 8 * MIB));
+  }
+
+  /** Returns the unsynced changes at which calls that cannot be paused are refused. */
+  long overloadedBytes() {
+    return 4L * congestedBytes;
+  }
+
+  /** Returns the size of the largest single reply. */
+  public int replyBytes() {
+    return (int) Math.min(unsentBytes, 128 * MIB);
+  }
+}
