@@ -3,27 +3,52 @@
 java=${JAVA_HOME:+$JAVA_HOME/bin/}java
 # The JVM's own warnings would otherwise land among the messages on standard output.
 java_flags=(-Xlog:disable -Xlog:all=warning:stderr -XX:+DisplayVMOutputToStderr)
+broker_modules=(proto client-core producer-sdk consumer-sdk broker)
 
-# Succeeds if the module has no build, or if a source has changed, come or gone since.
-is_stale() {
-  local stamp=$root/$1/target/launcher.stamp
-  [[ ! -e $stamp || -n $(cd "$root" && find pom.xml ./*/pom.xml ./*/src/main -newer "$stamp" -print -quit) ]]
+# Prints a checksum of the sources of these modules.
+fingerprint() {
+  local module sources=(pom.xml)
+  for module; do sources+=("$module/pom.xml" "$module/src/main"); done
+  (cd "$root" && find "${sources[@]}" -type f -exec cksum {} + | LC_ALL=C sort | cksum | cut -d' ' -f1)
 }
 
-# Builds the module and those it needs, without tests or checks. Further arguments go to Maven.
-build_if_stale() {
-  local module=$1
-  shift
-  is_stale "$module" || return 0
-  command -v mvn >/dev/null || { echo "sluice: building needs Maven, and mvn is not on the PATH." >&2; exit 1; }
-  mkdir -p "$root/target"
-  (
+# Takes a lock on a file descriptor, where the system has flock.
+lock() {
+  ! command -v flock >/dev/null || flock "$@"
+}
+
+# Sets $build to a directory with the module's jars, built from today's sources without tests or
+# checks. It is a copy, so that no later build changes the jars under a running JVM.
+# Usage: use_build MODULE FINGERPRINT [MAVEN ARGUMENTS]
+use_build() {
+  local module=$1 builds=$root/target/builds
+  build=$builds/$1-$2
+  shift 2
+  if [[ ! -d $build ]]; then
+    mkdir -p "$builds"
     # A broker and its clients are often started together.
-    if command -v flock >/dev/null; then flock 9; fi
-    is_stale "$module" || exit 0
-    echo "Building Sluice. The first build downloads its libraries." >&2
-    started=$(mktemp "$root/target/build.XXXXXX")
-    (cd "$root" && mvn -B -q -Dstyle.color=never -Dquick -Dmaven.test.skip -pl "$module" -am "$@" package) >&2 </dev/null
-    mv "$started" "$root/$module/target/launcher.stamp"
-  ) 9>"$root/target/build.lock"
+    (lock 9 && make_build "$module" "$@") 9>"$builds/lock" || exit 1
+  fi
+  # The JVM inherits this lock, which shows that the copy is in use.
+  exec 8<"$build"
+  lock --shared 8
+}
+
+make_build() {
+  local module=$1 draft=$root/target/builds/draft old
+  shift
+  [[ ! -d $build ]] || return 0
+  if ! command -v mvn >/dev/null; then
+    echo "sluice: Building needs Maven, and mvn is not on the PATH." >&2
+    return 1
+  fi
+  echo "Building Sluice. The first build downloads its libraries." >&2
+  (cd "$root" && mvn -B -q -Dquick -Dmaven.test.skip -pl "$module" -am "$@" package) \
+    >&2 </dev/null || return 1
+  for old in "$root/target/builds/$module"-*; do
+    if [[ -d $old ]] && command -v flock >/dev/null; then flock --nonblock "$old" rm -rf "$old" || true; fi
+  done
+  rm -rf "$draft" && mkdir "$draft" &&
+    cp -R "$root/$module"/target/*.jar "$root/$module/target/lib" "$draft" &&
+    mv "$draft" "$build"
 }

@@ -8,7 +8,7 @@
     </encoder>
   </appender>
   <logger name="io.sluice" level="INFO"/>
-  <root level="WARN">
+  <root level="${sluice.log.libraries:-WARN}">
     <appender-ref ref="stderr"/>
   </root>
 </configuration>

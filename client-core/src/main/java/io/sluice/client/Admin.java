@@ -145,7 +145,12 @@ public final class Admin implements AutoCloseable {
   /** Closes the connection. Calls that have not completed fail. */
   @Override
   public void close() {
-    channel.closeAfter(CompletableFuture.completedFuture(null), true);
+    Channel.await(closeAsync());
+  }
+
+  /** The same, without waiting. */
+  public CompletableFuture<Void> closeAsync() {
+    return channel.closeAfter(CompletableFuture.completedFuture(null));
   }
 
   private static CreateGroupRequest.Builder groupRequest(String topic, String group) {

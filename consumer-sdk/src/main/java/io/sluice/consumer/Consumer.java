@@ -56,6 +56,7 @@ public final class Consumer implements AutoCloseable {
     this.ackDeadlineMs = settings.ackDeadlineMs;
     this.maxPrefetch = settings.maxPrefetch;
     this.settlements = new Settlements(channel);
+    channel.onShutDown(() -> refuseSubscriptions().forEach(Subscription::shutDown));
   }
 
   /**
@@ -76,7 +77,7 @@ public final class Consumer implements AutoCloseable {
 
   /**
    * Runs the handler on the group's messages, on a thread of its own, and extends their deadlines
-   * while they wait and run. Subscribe several times to work in parallel.
+   * while they wait and run, for up to an hour. Subscribe several times to work in parallel.
    */
   public synchronized Subscription subscribe(String topic, String group, MessageHandler handler) {
     if (closed) {
@@ -101,7 +102,8 @@ public final class Consumer implements AutoCloseable {
 
   /**
    * Takes up to {@code maxMessages}, and waits up to {@code wait} for the first. Ack, nack or
-   * extend each within the ack deadline, or it is delivered again.
+   * extend each within the ack deadline, or it is delivered again. Cancelling the future ends the
+   * wait.
    */
   public CompletableFuture<List<Message>> fetch(
       String topic, String group, int maxMessages, Duration wait) {
@@ -237,21 +239,34 @@ public final class Consumer implements AutoCloseable {
 
   /**
    * Closes the subscriptions, waits for the acks and nacks under way, and disconnects. Other calls
-   * fail. From a handler or an event loop it returns at once, and the rest follows.
+   * fail. From a handler or an event loop it is {@link #closeAsync}.
    */
   @Override
   public void close() {
-    synchronized (this) {
-      closed = true;
+    CompletableFuture<Void> closing = closeAsync();
+    if (!HandlerThread.isCurrent()) {
+      Channel.await(closing);
     }
+  }
+
+  /** The same, without waiting. A verticle can return this from its {@code stop}. */
+  public CompletableFuture<Void> closeAsync() {
     CompletableFuture<?>[] stopping =
-        subscriptions.stream().map(Subscription::beginStop).toArray(CompletableFuture<?>[]::new);
+        refuseSubscriptions().stream()
+            .map(Subscription::beginStop)
+            .toArray(CompletableFuture<?>[]::new);
     // A handler may still ack messages that it fetched itself.
     CompletableFuture<Void> lastWork =
         CompletableFuture.allOf(stopping)
             .handle((value, failure) -> true)
             .thenCompose(ignored -> settlements.allFinished());
-    channel.closeAfter(lastWork, !HandlerThread.isCurrent());
+    return channel.closeAfter(lastWork);
+  }
+
+  /** Allows no more subscriptions, and returns those that there are. */
+  private synchronized List<Subscription> refuseSubscriptions() {
+    closed = true;
+    return List.copyOf(subscriptions);
   }
 
   private static CompletableFuture<Outcome> only(CompletableFuture<List<Outcome>> outcomes) {

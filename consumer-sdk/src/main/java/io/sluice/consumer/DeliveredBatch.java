@@ -48,6 +48,8 @@ final class DeliveredBatch {
               e);
         } finally {
           handled.lazySet(i + 1);
+          // An interrupt that one message left behind must not fail the next.
+          Thread.interrupted();
         }
       }
     } finally {
@@ -79,8 +81,12 @@ final class DeliveredBatch {
     return collected - from;
   }
 
-  void addUncollectedTo(ReceiptList receipts) {
-    messages.subList(collected, messages.size()).forEach(receipts::add);
+  int uncollected() {
+    return messages.size() - collected;
+  }
+
+  void addUncollectedTo(ReceiptList receipts, int count) {
+    messages.subList(collected, collected + count).forEach(receipts::add);
   }
 
   /** Returns the handler's mean time per message, once the batch is finished. */

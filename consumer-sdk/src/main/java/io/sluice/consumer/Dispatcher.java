@@ -29,6 +29,9 @@ final class Dispatcher implements ReconnectingStream.Listener {
   /** After this a message is no longer extended, so that a hung handler cannot keep it for ever. */
   private static final long MAX_HOLD_NANOS = TimeUnit.HOURS.toNanos(1);
 
+  /** Prefetched messages that have waited this long go back, for other consumers to take. */
+  private static final long MAX_QUEUE_NANOS = TimeUnit.SECONDS.toNanos(3);
+
   final CompletableFuture<@Nullable Void> stopped = new CompletableFuture<>();
   final UnconfirmedReceipts unconfirmed = new UnconfirmedReceipts();
   final HandlerThread handlerThread;
@@ -42,9 +45,10 @@ final class Dispatcher implements ReconnectingStream.Listener {
   /** Those that the handler has not finished, or whose results are not yet collected. */
   private final ArrayDeque<DeliveredBatch> batches = new ArrayDeque<>();
 
-  private Channel.Timer extendTimer = () -> {};
-  private Channel.Timer stopTimer = () -> {};
+  private Channel.Timer extendTimer = Channel.Timer.NONE;
+  private Channel.Timer stopTimer = Channel.Timer.NONE;
   private boolean collectScheduled;
+  private boolean givingBack;
   private boolean stopping;
   private boolean ending;
   private @Nullable Throwable failure;
@@ -65,16 +69,21 @@ final class Dispatcher implements ReconnectingStream.Listener {
   }
 
   void start() {
-    stream.start();
-    extendHeld();
+    if (channel.isShutDown()) {
+      shutDown();
+    } else {
+      stream.start();
+      extendHeld();
+    }
   }
 
   @Override
   public void onOpen() {
     SubscribeRequest.Builder request = SubscribeRequest.newBuilder().setOpen(open);
     unconfirmed.moveInto(request);
+    givingBack = false;
     window.restart();
-    if (!stopping) {
+    if (wantsMessages()) {
       window.grant(request);
     }
     write(request.build());
@@ -85,7 +94,7 @@ final class Dispatcher implements ReconnectingStream.Listener {
     DecodedReply decoded = DecodedReply.decode(reply, source);
     SubscribeResponse response = SubscribeResponse.parseFrom(decoded.otherFields());
     lastLoss = null;
-    if (!decoded.messages().isEmpty() && !stopping) {
+    if (!decoded.messages().isEmpty() && wantsMessages()) {
       DeliveredBatch batch = new DeliveredBatch(decoded.messages(), response.getChargedBytes());
       batches.addLast(batch);
       handlerThread.submit(batch);
@@ -93,7 +102,7 @@ final class Dispatcher implements ReconnectingStream.Listener {
     }
     if (response.hasSettled()) {
       unconfirmed.confirmOldest();
-      endIfDrained();
+      moveOnIfDrained();
     }
   }
 
@@ -149,15 +158,36 @@ final class Dispatcher implements ReconnectingStream.Listener {
         }
       }
     }
+    giveBackIfHoarding();
     report(acks, nacks);
     collectSoon();
-    endIfDrained();
+    moveOnIfDrained();
+  }
+
+  private boolean wantsMessages() {
+    return !stopping && !givingBack;
+  }
+
+  /**
+   * A handler that has slowed down holds far more than it can do. Credit cannot be taken back, so
+   * once the running message is done the stream is replaced, which also returns the rest.
+   */
+  private void giveBackIfHoarding() {
+    DeliveredBatch oldest = batches.peekFirst();
+    if (oldest != null
+        && !oldest.isAbandoned()
+        && System.nanoTime() - oldest.receivedAtNanos > MAX_QUEUE_NANOS
+        && (oldest.uncollected() > 1 || batches.size() > 1)) {
+      givingBack = true;
+      window.shrinkToOne();
+      batches.forEach(DeliveredBatch::abandon);
+    }
   }
 
   private void report(ReceiptList acks, ReceiptList nacks) {
     SubscribeRequest.Builder builder =
         SubscribeRequest.newBuilder().addAllAcks(acks.receipts()).addAllNacks(nacks.receipts());
-    if (!stopping) {
+    if (wantsMessages()) {
       window.grant(builder);
     }
     SubscribeRequest request = builder.build();
@@ -172,8 +202,14 @@ final class Dispatcher implements ReconnectingStream.Listener {
     extendTimer = channel.schedule(open.getAckDeadlineMs() / 3, this::extendHeld);
     ReceiptList held = new ReceiptList();
     for (DeliveredBatch batch : batches) {
-      if (!batch.isAbandoned() && System.nanoTime() - batch.receivedAtNanos < MAX_HOLD_NANOS) {
-        batch.addUncollectedTo(held);
+      if (System.nanoTime() - batch.receivedAtNanos > MAX_HOLD_NANOS) {
+        continue;
+      }
+      if (!batch.isAbandoned()) {
+        batch.addUncollectedTo(held, batch.uncollected());
+      } else if (givingBack && batch == batches.peekFirst()) {
+        // Only the running message. The others pass their deadline if it takes that long.
+        batch.addUncollectedTo(held, Math.min(1, batch.uncollected()));
       }
     }
     if (held.messages() > 0 && stream.isOpen()) {
@@ -197,15 +233,28 @@ final class Dispatcher implements ReconnectingStream.Listener {
     if (!stopping && !stopped.isDone()) {
       stopping = true;
       stopTimer = channel.schedule(channel.deadlineMs(), this::giveUp);
-      endIfDrained();
+      moveOnIfDrained();
     }
   }
 
-  private void endIfDrained() {
-    if (stopping && !ending && batches.isEmpty() && unconfirmed.isEmpty()) {
+  private void moveOnIfDrained() {
+    if (ending || !batches.isEmpty() || !unconfirmed.isEmpty()) {
+      return;
+    }
+    if (stopping) {
       ending = true;
       stream.finish(this::end);
+    } else if (givingBack) {
+      stream.renew();
     }
+  }
+
+  /** Ends at once, since the channel is about to go. */
+  void shutDown() {
+    if (failure == null && !stopping) {
+      failure = Failures.closed(false);
+    }
+    end();
   }
 
   private void giveUp() {

@@ -38,9 +38,12 @@ final class HandlerThread {
     halted = true;
   }
 
+  /**
+   * Ends the thread, and interrupts a handler that is still running: its result has no way back.
+   */
   void end() {
     halt();
-    executor.shutdown();
+    executor.shutdownNow();
   }
 
   private void run(DeliveredBatch batch) {

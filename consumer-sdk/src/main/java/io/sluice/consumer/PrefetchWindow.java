@@ -31,6 +31,11 @@ final class PrefetchWindow {
     grantedBytes = 0;
   }
 
+  /** Forgets the handler's pace, which has turned out to be wrong. */
+  void shrinkToOne() {
+    messages = 1;
+  }
+
   void messagesHandled(int count) {
     grantedMessages -= count;
   }

@@ -4,7 +4,6 @@ import io.sluice.client.SluiceException;
 import io.sluice.client.internal.Channel;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
 
 /**
  * A handler that is receiving a group's messages. It reconnects by itself, for as long as it takes.
@@ -49,26 +48,24 @@ public final class Subscription implements AutoCloseable {
 
   /**
    * Lets the running message finish, has its result confirmed, and gives the prefetched ones back
-   * to the group. It waits for that until the deadline, unless called from a handler or an event
-   * loop.
+   * to the group. It waits for that until the deadline, and then interrupts the handler. It does
+   * not wait when called from a handler or an event loop.
    */
   @Override
   public void close() {
-    CompletableFuture<?> stopping = beginStop();
-    if (Channel.mayBlock() && !HandlerThread.isCurrent()) {
-      stopping
-          .handle((value, failure) -> true)
-          .completeOnTimeout(true, 2 * channel.deadlineMs(), TimeUnit.MILLISECONDS)
-          .join();
+    CompletableFuture<Void> stopping = beginStop().exceptionally(failure -> null);
+    if (!HandlerThread.isCurrent()) {
+      Channel.await(stopping);
     }
   }
 
   CompletableFuture<Void> beginStop() {
     dispatcher.handlerThread.halt();
-    if (!channel.execute(() -> dispatcher.stop(null))) {
-      dispatcher.handlerThread.end();
-      dispatcher.stopped.complete(null);
-    }
+    channel.execute(() -> dispatcher.stop(null));
     return stopped();
+  }
+
+  void shutDown() {
+    dispatcher.shutDown();
   }
 }

@@ -63,6 +63,7 @@ final class Accumulator {
 
   private long bufferedBytes;
   private long sequence;
+  private @Nullable SluiceException failureSinceFlush;
   private boolean closed;
 
   /** {@code onReady} runs under the lock, when there is something to send and was not before. */
@@ -192,18 +193,45 @@ final class Accumulator {
   }
 
   /** Notes that a batch's futures are complete. Until then a flush still waits for it. */
-  synchronized void settled(Batch batch) {
+  synchronized void settled(Batch batch, @Nullable SluiceException failure) {
     unsettled.remove(batch);
+    if (failure != null && !batch.flushed) {
+      keepForFlush(failure);
+    }
+  }
+
+  synchronized void keepForFlush(SluiceException failure) {
+    if (failureSinceFlush == null) {
+      failureSinceFlush = failure;
+    }
+  }
+
+  /** Closes every batch to further messages. */
+  synchronized void sealAll() {
+    for (Lane lane : lanes.values()) {
+      if (!lane.waiting.isEmpty()) {
+        seal(lane.waiting.getLast());
+        ready.add(lane);
+      }
+    }
   }
 
   synchronized @Nullable Batch oldest() {
     return unsettled.isEmpty() ? null : unsettled.iterator().next();
   }
 
-  /** Returns a future for the outcome of every message added so far and not yet settled. */
-  synchronized CompletableFuture<Void> allSettled() {
-    return CompletableFuture.allOf(
-        unsettled.stream().map(batch -> batch.settled).toArray(CompletableFuture<?>[]::new));
+  /** Returns a future for the end of every message so far. It fails if any since the last did. */
+  synchronized CompletableFuture<Void> flush() {
+    List<CompletableFuture<?>> outcomes = new ArrayList<>();
+    if (failureSinceFlush != null) {
+      outcomes.add(CompletableFuture.failedFuture(failureSinceFlush));
+      failureSinceFlush = null;
+    }
+    for (Batch batch : unsettled) {
+      batch.flushed = true;
+      outcomes.add(batch.settled);
+    }
+    return CompletableFuture.allOf(outcomes.toArray(CompletableFuture<?>[]::new));
   }
 
   /** Refuses further messages. */

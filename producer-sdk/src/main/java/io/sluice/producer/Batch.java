@@ -39,6 +39,9 @@ final class Batch {
 
   boolean sealed;
 
+  /** Set once a flush waits for it, and so will report its failure. */
+  boolean flushed;
+
   /** Set once an attempt has ended with no answer. */
   boolean mayBeStored;
 
@@ -103,9 +106,11 @@ final class Batch {
     settled.complete(null);
   }
 
-  void fail(SluiceException failure) {
+  /** Returns the failure as its futures have it. */
+  SluiceException fail(SluiceException failure) {
     SluiceException reported = mayBeStored ? Failures.withUnknownOutcome(failure) : failure;
     futures.forEach(future -> future.completeExceptionally(reported));
     settled.completeExceptionally(reported);
+    return reported;
   }
 }

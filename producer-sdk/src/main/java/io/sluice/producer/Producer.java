@@ -8,7 +8,6 @@ import io.sluice.client.MessageId;
 import io.sluice.client.SluiceException;
 import io.sluice.client.internal.Channel;
 import io.sluice.client.internal.Checks;
-import io.sluice.client.internal.Futures;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -59,17 +58,19 @@ public final class Producer implements AutoCloseable {
     return send(topic, null, value, List.of());
   }
 
-  /** Publishes a message with a key, which is stored as UTF-8. */
-  public CompletableFuture<MessageId> send(String topic, String key, byte[] value) {
-    return send(topic, key.getBytes(UTF_8), value, List.of());
+  /** Publishes a message with a key, which is stored as UTF-8. Null means no key. */
+  public CompletableFuture<MessageId> send(String topic, @Nullable String key, byte[] value) {
+    return send(topic, key == null ? null : key.getBytes(UTF_8), value, List.of());
   }
 
   /**
    * Publishes a message, and creates the topic if it is missing. The future completes once the
-   * broker has the message on disk. The arrays are copied before this returns.
+   * broker has the message on disk. The arrays are copied before this returns, and cancelling the
+   * future does not take the message back.
    *
-   * <p>While the buffer is full this waits, until the deadline. On a Vert.x event loop it does not
-   * wait, and the future fails with {@code BUFFER_FULL}.
+   * <p>While the buffer is full this waits, for up to the deadline, before the message's own
+   * deadline starts. On a Vert.x event loop it does not wait, and the future fails with {@code
+   * BUFFER_FULL}.
    *
    * @throws IllegalArgumentException if the topic's name is empty or too long
    */
@@ -78,28 +79,32 @@ public final class Producer implements AutoCloseable {
     try {
       return sender.accumulator.add(topic, new OutgoingMessage(key, value, headers));
     } catch (SluiceException refused) {
+      sender.accumulator.keepForFlush(refused);
       return CompletableFuture.failedFuture(refused);
     }
   }
 
   /**
-   * Returns a future that completes when every message now under way has, and fails if any of those
-   * does. A message that failed earlier is reported by its own future alone.
+   * Returns a future that completes when every message sent so far has. It fails if any message has
+   * failed since the last flush.
    */
   public CompletableFuture<Void> flush() {
-    return sender.accumulator.allSettled();
+    return sender.accumulator.flush();
   }
 
   /**
-   * Refuses further messages, waits for those under way, and disconnects. On a Vert.x event loop it
-   * returns at once, and the rest follows.
+   * Refuses further messages, waits for those under way, and disconnects. Their failures are not
+   * thrown: {@link #flush} first to see them. On a Vert.x event loop it is {@link #closeAsync}.
    */
   @Override
   public void close() {
+    Channel.await(closeAsync());
+  }
+
+  /** The same, without waiting. A verticle can return this from its {@code stop}. */
+  public CompletableFuture<Void> closeAsync() {
     sender.accumulator.close();
-    CompletableFuture<Void> flushed = flush();
-    Futures.always(flushed, () -> channel.execute(sender::stop));
-    channel.closeAfter(flushed, true);
+    return channel.closeAfter(flush());
   }
 
   /** The settings of a {@link Producer}. */

@@ -9,9 +9,9 @@ import io.sluice.client.internal.Rpc;
 import io.sluice.v1.IdRange;
 import io.sluice.v1.PublishResponse;
 import java.io.IOException;
+import java.lang.System.Logger;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,19 +20,26 @@ import org.jspecify.annotations.Nullable;
  * thread.
  */
 final class Sender implements ReconnectingStream.Listener {
+  private static final Logger LOG = System.getLogger(Producer.class.getName());
+
+  /** A message shares the deadline of its batch, which takes messages only until the next check. */
+  private static final int CHECKS_PER_DEADLINE = 16;
+
   final Accumulator accumulator;
 
   private final Channel channel;
   private final ReconnectingStream stream;
   private final ArrayDeque<Batch> inFlight = new ArrayDeque<>();
   private @Nullable SluiceException lastFailure;
-  private boolean watchingDeadline;
+  private Channel.@Nullable Timer deadlineCheck;
+  private boolean failing;
 
   Sender(Channel channel, long maxBufferBytes) {
     this.channel = channel;
     this.stream = new ReconnectingStream(channel, Rpc.PUBLISH_STREAM, this);
     this.accumulator =
         new Accumulator(maxBufferBytes, channel.deadlineMs(), () -> channel.execute(this::send));
+    channel.onShutDown(this::shutDown);
   }
 
   private void send() {
@@ -43,7 +50,7 @@ final class Sender implements ReconnectingStream.Listener {
         stream.write(batch.request());
       }
     }
-    watchDeadline();
+    watchDeadlines();
   }
 
   @Override
@@ -65,13 +72,15 @@ final class Sender implements ReconnectingStream.Listener {
     // The next batches leave first, so that the broker works while the callbacks run.
     send();
     if (response.hasRefusal()) {
-      batch.fail(
+      fail(
+          batch,
           Failures.refusal(
               response.getRefusal().getReason().name(), response.getRefusal().getMessage()));
     } else {
+      failing = false;
       batch.confirm(response.getIdsList());
+      accumulator.settled(batch, null);
     }
-    accumulator.settled(batch);
   }
 
   @Override
@@ -88,34 +97,49 @@ final class Sender implements ReconnectingStream.Listener {
     return !inFlight.isEmpty();
   }
 
-  private void watchDeadline() {
-    Batch oldest = watchingDeadline ? null : accumulator.oldest();
-    if (oldest != null) {
-      watchingDeadline = true;
-      long leftMs = TimeUnit.NANOSECONDS.toMillis(oldest.deadlineNanos - System.nanoTime());
-      channel.schedule(leftMs + 1, this::expire);
+  private void watchDeadlines() {
+    if (deadlineCheck == null && accumulator.oldest() != null) {
+      deadlineCheck =
+          channel.schedule(channel.deadlineMs() / CHECKS_PER_DEADLINE, this::checkDeadlines);
     }
   }
 
-  private void expire() {
+  private void checkDeadlines() {
+    deadlineCheck = null;
+    accumulator.sealAll();
     SluiceException cause = lastFailure;
     for (Batch batch; (batch = accumulator.oldest()) != null && isOverdue(batch); ) {
       if (inFlight.contains(batch)) {
         stream.restart("a publish ran out of time");
       }
       accumulator.giveUp(batch);
-      batch.fail(Failures.timedOut(channel.deadlineMs(), false, cause));
-      accumulator.settled(batch);
+      fail(batch, Failures.timedOut(channel.deadlineMs(), false, cause));
     }
-    watchingDeadline = false;
     send();
+  }
+
+  private void fail(Batch batch, SluiceException failure) {
+    if (!failing) {
+      failing = true;
+      LOG.log(Logger.Level.WARNING, "Publishes are failing. " + failure.getMessage());
+    }
+    accumulator.settled(batch, batch.fail(failure));
   }
 
   private static boolean isOverdue(Batch batch) {
     return System.nanoTime() - batch.deadlineNanos >= 0;
   }
 
-  void stop() {
+  private void shutDown() {
+    accumulator.close();
     stream.stop();
+    if (deadlineCheck != null) {
+      deadlineCheck.cancel();
+    }
+    onLost(Failures.closed(true));
+    for (Batch batch; (batch = accumulator.oldest()) != null; ) {
+      accumulator.giveUp(batch);
+      fail(batch, Failures.closed(false));
+    }
   }
 }

@@ -1,5 +1,6 @@
 package io.sluice.broker.cli;
 
+import io.sluice.client.MessageId;
 import io.sluice.consumer.Consumer;
 import io.sluice.consumer.Message;
 import java.io.BufferedOutputStream;
@@ -28,7 +29,7 @@ final class ConsumeCommand implements Runnable {
   /** Short, so that a signal can wait for the poll in hand and leave nothing pending. */
   private static final Duration POLL = Duration.ofMillis(250);
 
-  private static final long STOP_TIMEOUT_SECONDS = 3;
+  private static final long STOP_TIMEOUT_SECONDS = 2;
 
   @Mixin final ServerOption server = new ServerOption();
 
@@ -49,6 +50,7 @@ final class ConsumeCommand implements Runnable {
   boolean drain;
 
   private final CompletableFuture<@Nullable Void> finished = new CompletableFuture<>();
+  private volatile List<Message> printing = List.of();
   private volatile boolean signalled;
 
   @Override
@@ -56,20 +58,24 @@ final class ConsumeCommand implements Runnable {
     if (max < 0) {
       throw new IllegalArgumentException("--max must not be negative.");
     }
-    Runtime.getRuntime().addShutdownHook(new Thread(this::finishBatch, "sluice-shutdown"));
     // System.out would swallow a failed write, and the messages would be acked unseen.
     OutputStream out = new BufferedOutputStream(new FileOutputStream(FileDescriptor.out), 64 << 10);
     try (Consumer consumer = Consumer.builder(server.url).name("sluice-cli").connect()) {
-      consumer.ping().join();
+      ServerOption.requireBroker(consumer.ping());
+      Runtime.getRuntime()
+          .addShutdownHook(new Thread(() -> finishBatch(consumer), "sluice-shutdown"));
       long left = max;
       while (left > 0 && !signalled) {
         int count = (int) Math.min(left, BATCH_MESSAGES);
         List<Message> batch =
             consumer.fetch(topic, group, count, drain ? Duration.ZERO : POLL).join();
         if (drain && batch.isEmpty()) {
+          reportPending(consumer);
           return;
         }
+        printing = batch;
         print(batch, out, consumer);
+        printing = List.of();
         consumer.ack(batch).join();
         left -= batch.size();
       }
@@ -94,8 +100,23 @@ final class ConsumeCommand implements Runnable {
     }
   }
 
-  private void finishBatch() {
+  private void reportPending(Consumer consumer) {
+    if (!consumer.listPending(topic, group, MessageId.START, 1).join().items().isEmpty()) {
+      System.err.println(
+          "sluice: The group still has messages that others hold, or that wait for a retry.");
+    }
+  }
+
+  /** Lets the batch in hand be printed and acked, or gives it back if the output is blocked. */
+  private void finishBatch(Consumer consumer) {
     signalled = true;
-    finished.completeOnTimeout(null, STOP_TIMEOUT_SECONDS, TimeUnit.SECONDS).join();
+    awaitBriefly(finished);
+    awaitBriefly(consumer.nack(printing, Duration.ZERO));
+  }
+
+  private static void awaitBriefly(CompletableFuture<?> step) {
+    step.handle((value, failure) -> true)
+        .completeOnTimeout(false, STOP_TIMEOUT_SECONDS, TimeUnit.SECONDS)
+        .join();
   }
 }

@@ -13,8 +13,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class LineReader {
   private static final byte[] UTF8_MARK = {(byte) 0xEF, (byte) 0xBB, (byte) 0xBF};
-  private static final byte[] UTF16_LITTLE_MARK = {(byte) 0xFF, (byte) 0xFE};
-  private static final byte[] UTF16_BIG_MARK = {(byte) 0xFE, (byte) 0xFF};
 
   private final InputStream in;
   private final boolean raw;
@@ -59,14 +57,8 @@ final class LineReader {
   }
 
   private byte[] contents() throws IOException {
-    int from = 0;
     int to = line.length();
-    if (!raw && lineNumber == 1) {
-      if (startsWith(UTF16_LITTLE_MARK) || startsWith(UTF16_BIG_MARK)) {
-        throw new IOException("The input is UTF-16. Save it as UTF-8");
-      }
-      from = startsWith(UTF8_MARK) ? UTF8_MARK.length : 0;
-    }
+    int from = !raw && lineNumber == 1 && startsWithMark() ? UTF8_MARK.length : 0;
     if (!raw && to > from && line.array()[to - 1] == '\r') {
       to--;
     }
@@ -74,9 +66,9 @@ final class LineReader {
     return Arrays.copyOfRange(line.array(), from, to);
   }
 
-  private boolean startsWith(byte[] mark) {
-    return line.length() >= mark.length
-        && Arrays.equals(line.array(), 0, mark.length, mark, 0, mark.length);
+  private boolean startsWithMark() {
+    int length = Math.min(line.length(), UTF8_MARK.length);
+    return Arrays.equals(line.array(), 0, length, UTF8_MARK, 0, UTF8_MARK.length);
   }
 
   private void requireFits(int length) throws IOException {

@@ -3,6 +3,7 @@ package io.sluice.broker.cli;
 import io.sluice.client.SluiceException;
 import java.util.Locale;
 import java.util.concurrent.CompletionException;
+import java.util.logging.LogManager;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -24,10 +25,16 @@ public final class Main {
   private Main() {}
 
   public static void main(String[] args) {
+    if (args.length > 0 && !args[0].equals("serve")) {
+      // A client command reports a failure itself, in one line.
+      System.setProperty("sluice.log.libraries", "OFF");
+      LogManager.getLogManager().reset();
+    }
     System.exit(
         new CommandLine(new Main())
             // Otherwise a topic named "@orders" would be read as a file of arguments.
             .setExpandAtFiles(false)
+            .registerConverter(String.class, Main::decoded)
             .setDefaultValueProvider(Main::fromEnvironment)
             .setParameterExceptionHandler(
                 (e, ignored) -> {
@@ -36,6 +43,15 @@ public final class Main {
                 })
             .setExecutionExceptionHandler((e, command, parsed) -> explain(e))
             .execute(args));
+  }
+
+  /** The JVM turns what it cannot decode into U+FFFD, which would make different names one. */
+  private static String decoded(String argument) {
+    if (argument.indexOf('\uFFFD') >= 0) {
+      throw new CommandLine.TypeConversionException(
+          "it is not text in this locale. Set LC_ALL=C.UTF-8");
+    }
+    return argument;
   }
 
   private static @Nullable String fromEnvironment(ArgSpec argument) {

@@ -37,7 +37,7 @@ final class PublishCommand implements Runnable {
   public void run() {
     Checks.topic(topic);
     try (Producer producer = Producer.connect(server.url)) {
-      producer.ping().join();
+      ServerOption.requireBroker(producer.ping());
       sendLines(producer, new LineReader(System.in, raw));
     } catch (IOException e) {
       throw new Failure(e.getMessage() + ". Lines published: " + stored + ".", e);

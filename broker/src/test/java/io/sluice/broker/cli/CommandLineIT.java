@@ -14,6 +14,7 @@ import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -78,8 +79,37 @@ class CommandLineIT extends BrokerFixture {
 
   @Test
   void aBrokerThatIsNotThereIsOneLineAndNoWait() {
+    for (int wrongPort : new int[] {broker.ports().resp(), broker.ports().http()}) {
+      assertFails(sluice("publish t --server sluice://127.0.0.1:" + wrongPort), 1, "its gRPC port");
+    }
     broker.stop();
     assertFails(sluice("publish t"), 1, "Cannot reach the broker");
+  }
+
+  @Test
+  void aNameThatTheLocaleCannotDecodeIsRefusedRatherThanChanged() {
+    ProcessBuilder publish = client("publish");
+    publish.command().addAll(0, List.of("sh", "-c", "exec \"$@\" \"$(printf 'caf\\351')\"", "sh"));
+    publish.environment().put("LC_ALL", "C.UTF-8");
+
+    assertFails(closeLater(new Program(directory, publish)), 2, "not text in this locale");
+  }
+
+  @Test
+  void aSignalGivesBackABatchThatABlockedOutputHolds() throws IOException {
+    closeLater(Producer.connect(broker.url())).send("t", new byte[1 << 20]).join();
+    Process consuming = client("consume t --group g").start();
+    closeLater(consuming::destroyForcibly);
+    assertThat(consuming.getInputStream().read()).isZero();
+    assertThat(sluice("consume t --group g --drain"))
+        .satisfies(Program::succeeded)
+        .extracting(Program::errors)
+        .asString()
+        .contains("others hold");
+
+    consuming.toHandle().destroy();
+    consuming.onExit().join();
+    assertThat(sluice("consume t --group g --drain").succeeded()).hasSize((1 << 20) + 1);
   }
 
   @Test

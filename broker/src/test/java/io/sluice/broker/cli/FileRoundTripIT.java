@@ -39,7 +39,13 @@ class FileRoundTripIT extends ScratchFixture {
   void aCleanCheckoutDoesTooAndOtherToolsSeeTheSameMessages() throws IOException {
     Path checkout = directory.resolve("a clean checkout");
     copySources(Path.of("..").toAbsolutePath().normalize(), checkout);
-    roundTrip(List.of(checkout.resolve("bin/sluice").toString()));
+    List<String> sluice = List.of(checkout.resolve("bin/sluice").toString());
+    roundTrip(sluice);
+
+    // A rebuild must leave the running broker's classes alone, those not yet loaded too.
+    Files.writeString(
+        checkout.resolve("broker/src/main/resources/aaa.txt"), "shifts the jar ".repeat(999));
+    assertThat(run(sluice, "--version")).startsWith("sluice ");
 
     List<String> redis =
         run(List.of("redis-cli"), "-p " + ports.resp() + " XRANGE t - +").lines().toList();

@@ -42,13 +42,6 @@ class LineReaderTest {
   }
 
   @Test
-  void utf16IsRefusedByName() {
-    assertThatIOException()
-        .isThrownBy(() -> lines("\u00ff\u00fea\0\n\0", false))
-        .withMessageContaining("UTF-16");
-  }
-
-  @Test
   void aLineMayBeAsLongAsAMessageAndNoLonger() throws IOException {
     String longest = "x".repeat(Limits.MAX_MESSAGE_BYTES);
     assertThat(lines(MARK + longest + "\r\n", false)).containsExactly(longest);

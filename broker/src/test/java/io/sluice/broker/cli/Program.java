@@ -44,7 +44,8 @@ final class Program implements AutoCloseable {
   /** Returns a launcher followed by arguments that are separated by spaces. */
   static ProcessBuilder command(List<String> launcher, String arguments) {
     return new ProcessBuilder(
-        Stream.concat(launcher.stream(), Stream.of(arguments.split(" ", -1))).toList());
+        Stream.concat(launcher.stream(), Stream.of(arguments.split(" ", -1)))
+            .toArray(String[]::new));
   }
 
   static ProcessBuilder serve(List<String> launcher, Broker.Ports ports) {

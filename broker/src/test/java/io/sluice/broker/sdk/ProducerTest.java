@@ -16,6 +16,10 @@ import io.sluice.client.SluiceException.Reason;
 import io.sluice.consumer.Message;
 import io.sluice.producer.Producer;
 import io.sluice.protocol.Limits;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -159,6 +163,44 @@ class ProducerTest extends SdkFixture {
     eventually(
         () -> assertThat(returning.send("t", bytes("back"))).succeedsWithin(Duration.ofSeconds(5)));
     assertThat(stored("t")).map(Message::valueAsString).containsOnly("back");
+  }
+
+  @Test
+  void aLateSendGetsItsOwnDeadlineAndAFlushReportsAnEarlierFailureOnce() {
+    broker.stop();
+    Producer waiting = impatient(broker.url());
+    CompletableFuture<MessageId> early = waiting.send("t", bytes("early"));
+    pause(1000);
+    CompletableFuture<MessageId> late = waiting.send("t", bytes("late"));
+
+    failureOf(early);
+    assertThat(late).isNotDone();
+    failureOf(late);
+    eventually(() -> assertThat(waiting.flush()).isCompletedExceptionally());
+    eventually(() -> assertThat(waiting.flush()).isCompleted());
+  }
+
+  @Test
+  void aProducerWithAShortDeadlineLeavesADeadConnection() {
+    FaultyProxy proxy = closeLater(new FaultyProxy(broker.ports().grpc()));
+    Producer unlucky = impatient(proxy.url());
+    unlucky.send("t", bytes("warm")).join();
+    proxy.loseReplies();
+
+    eventually(
+        () -> assertThat(unlucky.send("t", bytes("a"))).succeedsWithin(Duration.ofSeconds(5)));
+  }
+
+  @Test
+  void aServerThatAcceptsAndNeverAnswersIsPassedOver() throws IOException {
+    ServerSocket mute = closeLater(new ServerSocket(0, 5, InetAddress.getLoopbackAddress()));
+    String url =
+        "sluice://127.0.0.1:%d,127.0.0.1:%d".formatted(mute.getLocalPort(), broker.ports().grpc());
+
+    closeLater(Producer.connect(url)).send("t", bytes("a")).join();
+    try (Socket abandoned = mute.accept()) {
+      assertThat(abandoned.getInputStream().readAllBytes()).startsWith(bytes("PRI * HTTP/2"));
+    }
   }
 
   @Test

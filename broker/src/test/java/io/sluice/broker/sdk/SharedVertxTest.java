@@ -8,8 +8,11 @@ import io.sluice.client.SluiceException.Reason;
 import io.sluice.consumer.Consumer;
 import io.sluice.consumer.Subscription;
 import io.sluice.producer.Producer;
+import io.vertx.core.Future;
+import io.vertx.core.VerticleBase;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -48,6 +51,47 @@ class SharedVertxTest extends SdkFixture {
     eventually(() -> assertThat(subscription.acknowledged()).isEqualTo(1));
     sharing.close();
     assertThat(onEventLoop(() -> "alive")).isEqualTo("alive");
+  }
+
+  @Test
+  void aProducerThatIsClosedWithItsVerticleStoresItsLastMessages() {
+    CompletableFuture<List<CompletableFuture<MessageId>>> sent = new CompletableFuture<>();
+    VerticleBase verticle =
+        new VerticleBase() {
+          private Producer own;
+
+          @Override
+          public Future<?> start() {
+            own = Producer.builder(broker.url()).vertx(vertx).connect();
+            return Future.fromCompletionStage(own.ping(), context);
+          }
+
+          @Override
+          public Future<?> stop() {
+            sent.complete(sendAll(own, numbers(1000)));
+            own.close();
+            return Future.succeededFuture();
+          }
+        };
+    vertx.undeploy(vertx.deployVerticle(verticle).await()).await();
+
+    assertThat(joinAll(sent.join())).hasSize(1000);
+  }
+
+  @Test
+  void closingVertxFirstEndsEverythingThatWasUnderWay() {
+    broker.stop();
+    Producer shared = closeLater(Producer.builder(broker.url()).vertx(vertx).connect());
+    Consumer sharing = closeLater(Consumer.builder(broker.url()).vertx(vertx).connect());
+    List<CompletableFuture<?>> underWay =
+        List.of(
+            shared.send("t", bytes("a")),
+            sharing.fetch("t", "g", 1, Duration.ZERO),
+            sharing.subscribe("t", "g", message -> {}).stopped());
+
+    vertx.close().await();
+    assertThat(underWay).map(future -> failureOf(future).reason()).containsOnly(Reason.CLOSED);
+    assertThat(failureOf(shared.send("t", bytes("b"))).reason()).isEqualTo(Reason.CLOSED);
   }
 
   @Test

@@ -99,6 +99,68 @@ class SubscriptionTest extends SdkFixture {
   }
 
   @Test
+  void aHandlerThatSlowsDownGivesBackWhatItCannotDo() {
+    publish(numbers(40_000));
+    consumer.subscribe(
+        "t",
+        "g",
+        message -> {
+          note(message);
+          pause(seen.size() > 10_000 ? 200 : 0);
+        });
+    eventually(() -> assertThat(seen).hasSizeGreaterThan(10_001));
+    assertThat(group().pending()).isGreaterThan(1000);
+
+    closeLater(Consumer.connect(broker.url())).subscribe("t", "g", this::note);
+    awaitDrained();
+    assertThat(seen).hasSize(40_000);
+  }
+
+  @Test
+  void anInterruptThatOneMessageLeavesDoesNotReachTheNext() {
+    publish(numbers(500));
+    consumer.subscribe(
+        "t",
+        "g",
+        message -> {
+          seen.add(String.valueOf(Thread.currentThread().isInterrupted()));
+          Thread.currentThread().interrupt();
+        });
+
+    eventually(() -> assertThat(seen).hasSize(500).containsOnly("false"));
+  }
+
+  @Test
+  void closingInterruptsAHandlerThatOutlastsTheDeadline() {
+    publish(List.of("a"));
+    Consumer hurried =
+        closeLater(Consumer.builder(broker.url()).deadline(Duration.ofMillis(500)).connect());
+    hurried.subscribe(
+        "t",
+        "g",
+        message -> {
+          note(message);
+          assertThatThrownBy(new CountDownLatch(1)::await).isInstanceOf(InterruptedException.class);
+          seen.add("interrupted");
+        });
+    eventually(() -> assertThat(seen).isNotEmpty());
+
+    hurried.close();
+    eventually(() -> assertThat(seen).contains("interrupted"));
+    assertThat(group().pending()).isEqualTo(1);
+  }
+
+  @Test
+  void moreSubscriptionsThanOneConnectionCarriesAllWork() {
+    for (String group : numbers(300)) {
+      consumer.subscribe("t", group, this::note);
+    }
+    publish(List.of("a"));
+
+    eventually(() -> assertThat(seen).hasSize(300));
+  }
+
+  @Test
   void closingAcksWhatWasHandledAndGivesBackTheRest() {
     List<String> values = numbers(5000);
     publish(values);

@@ -5,11 +5,13 @@ import com.google.protobuf.MessageLite;
 import io.sluice.client.SluiceException;
 import io.sluice.client.SluiceException.Reason;
 import io.sluice.protocol.Payloads;
+import io.vertx.core.Closeable;
 import io.vertx.core.Context;
 import io.vertx.core.Vertx;
-import io.vertx.core.buffer.Buffer;
-import io.vertx.core.net.SocketAddress;
-import io.vertx.grpc.client.GrpcClientRequest;
+import io.vertx.core.VertxOptions;
+import io.vertx.core.file.FileSystemOptions;
+import io.vertx.core.internal.ContextInternal;
+import io.vertx.core.internal.VertxInternal;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -19,15 +21,13 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A client's way to the broker, and the one thread that all of its I/O runs on. */
 public final class Channel {
   private static final int MAX_OPEN_CALLS = 10_000;
-  private static final long PING_DEADLINE_MS = 10_000;
 
-  /** How long closing waits past the deadline, for work that ends at that deadline. */
+  /** How long closing waits past the deadline, for work that ends at about that deadline. */
   private static final long CLOSE_GRACE_MS = 5_000;
 
   /** Reads a reply. */
@@ -39,22 +39,45 @@ public final class Channel {
   /** A task that has yet to run. */
   @FunctionalInterface
   public interface Timer {
+    /** A timer that was never set. */
+    Timer NONE = () -> {};
+
     void cancel();
   }
 
-  private final List<SocketAddress> servers;
+  final Links links;
+
   private final long deadlineMs;
-  private final Transport transport;
+  private final VertxInternal vertx;
+  private final boolean ownsVertx;
+  private final ContextInternal context;
+  private final Closeable vertxCloseHook = done -> shutDownThen(done::succeed);
   private final Set<UnaryCall<?>> calls = ConcurrentHashMap.newKeySet();
   private final AtomicBoolean closing = new AtomicBoolean();
+  private final CompletableFuture<@Nullable Void> shutDown = new CompletableFuture<>();
   private final CompletableFuture<@Nullable Void> closed = new CompletableFuture<>();
-  private volatile boolean refusingCalls;
-  private int serverIndex;
 
   public Channel(ServerUrl url, long deadlineMs, @Nullable Vertx shared) {
-    this.servers = url.servers();
     this.deadlineMs = deadlineMs;
-    this.transport = new Transport(shared);
+    this.ownsVertx = shared == null;
+    this.vertx = (VertxInternal) (shared != null ? shared : privateVertx());
+    // The caller's own context might be a worker's, or end with its verticle.
+    this.context = vertx.createEventLoopContext();
+    this.links = new Links(this, vertx, url.servers());
+    if (!vertx.closeFuture().add(vertxCloseHook)) {
+      throw new IllegalStateException("The Vert.x instance is closed.");
+    }
+  }
+
+  private static Vertx privateVertx() {
+    return Vertx.vertx(
+        new VertxOptions()
+            .setEventLoopPoolSize(1)
+            .setUseDaemonThread(true)
+            .setFileSystemOptions(
+                new FileSystemOptions()
+                    .setClassPathResolvingEnabled(false)
+                    .setFileCachingEnabled(false)));
   }
 
   /** Tells whether this thread may wait. An event loop may not, whether it is ours or not. */
@@ -69,7 +92,7 @@ public final class Channel {
   /** Runs a task on the channel's thread. Returns false, and drops it, if that has ended. */
   public boolean execute(Runnable task) {
     try {
-      transport.context.runOnContext(ignored -> task.run());
+      context.runOnContext(ignored -> task.run());
       return true;
     } catch (RejectedExecutionException ended) {
       return false;
@@ -78,15 +101,13 @@ public final class Channel {
 
   /** Runs a task later. Call this, and cancel the result, on the channel's thread. */
   public Timer schedule(long delayMs, Runnable task) {
-    var timer = transport.context.timer(Math.max(1, delayMs), TimeUnit.MILLISECONDS);
+    var timer = context.timer(Math.max(1, delayMs), TimeUnit.MILLISECONDS);
     timer.onSuccess(ignored -> task.run());
     return timer::cancel;
   }
 
   public CompletableFuture<Void> ping() {
-    long pingDeadlineMs = Math.min(deadlineMs, PING_DEADLINE_MS);
-    return call(Rpc.HEALTH, Empty.getDefaultInstance(), reply -> reply, pingDeadlineMs)
-        .thenAccept(reply -> {});
+    return call(Rpc.HEALTH, Empty.getDefaultInstance());
   }
 
   /** Makes a call whose reply says nothing. */
@@ -117,63 +138,62 @@ public final class Channel {
           calls.remove(call);
           execute(call::cleanUp);
         });
-    if (refusingCalls || !execute(call::start)) {
+    if (isShutDown() || !execute(call::start)) {
       call.failAsClosed();
     }
     return call.result;
   }
 
-  /**
-   * Opens a call on the current server. If that cannot be reached, the next call tries the next.
-   */
-  void open(
-      Rpc rpc,
-      Consumer<GrpcClientRequest<Buffer, Buffer>> onOpen,
-      Consumer<SluiceException> onUnreachable) {
-    if (refusingCalls) {
-      return;
-    }
-    int tried = serverIndex;
-    SocketAddress server = servers.get(tried);
-    transport
-        .grpc
-        .request(server)
-        .onSuccess(call -> onOpen.accept(call.fullMethodName(rpc.fullName)))
-        .onFailure(
-            cause -> {
-              if (serverIndex == tried) {
-                serverIndex = (tried + 1) % servers.size();
-              }
-              String problem =
-                  "Cannot reach the broker at %s (%s).".formatted(server, cause.getMessage());
-              onUnreachable.accept(new SluiceException(Reason.UNAVAILABLE, false, problem, cause));
-            });
-  }
-
-  int serverCount() {
-    return servers.size();
+  public boolean isShutDown() {
+    return shutDown.isDone();
   }
 
   /**
-   * Closes the channel once the client's last work is done, which the deadline bounds. With {@code
-   * await} it waits for that, unless this thread may not block.
+   * Runs the task on the channel's thread when the channel, or a shared Vert.x under it, closes. It
+   * is the last chance to fail what is unfinished.
    */
-  public void closeAfter(CompletableFuture<?> lastWork, boolean await) {
+  public void onShutDown(Runnable task) {
+    Futures.always(shutDown, task);
+  }
+
+  /** Closes the channel once the client's last work is done, which the deadline bounds. */
+  public CompletableFuture<Void> closeAfter(CompletableFuture<?> lastWork) {
     if (closing.compareAndSet(false, true)) {
+      long patienceMs = deadlineMs + deadlineMs / 8 + CLOSE_GRACE_MS;
       Futures.always(
-          lastWork.copy().orTimeout(deadlineMs + CLOSE_GRACE_MS, TimeUnit.MILLISECONDS),
-          this::close);
+          lastWork.copy().orTimeout(patienceMs, TimeUnit.MILLISECONDS),
+          () -> shutDownThen(this::releaseVertx));
     }
-    if (await && mayBlock()) {
-      closed.join();
+    return closed.copy();
+  }
+
+  /** Waits for a close to end, unless this thread may not block. */
+  public static void await(CompletableFuture<Void> close) {
+    if (mayBlock()) {
+      close.join();
     }
   }
 
-  private void close() {
-    refusingCalls = true;
-    execute(() -> List.copyOf(calls).forEach(UnaryCall::failAsClosed));
-    Futures.always(
-        transport.close().orTimeout(CLOSE_GRACE_MS, TimeUnit.MILLISECONDS),
-        () -> closed.complete(null));
+  private void shutDownThen(Runnable next) {
+    Runnable step =
+        () -> {
+          if (shutDown.complete(null)) {
+            List.copyOf(calls).forEach(UnaryCall::failAsClosed);
+            links.close();
+          }
+          next.run();
+        };
+    if (isShutDown() || !execute(step)) {
+      next.run();
+    }
+  }
+
+  private void releaseVertx() {
+    vertx.closeFuture().remove(vertxCloseHook);
+    if (ownsVertx) {
+      vertx.close().onComplete(done -> closed.complete(null));
+    } else {
+      closed.complete(null);
+    }
   }
 }

@@ -1,14 +1,15 @@
 package io.sluice.client.internal;
 
 import io.sluice.client.SluiceException;
+import io.sluice.protocol.Http2;
 import io.sluice.protocol.Payloads;
 import io.vertx.core.buffer.Buffer;
-import io.vertx.core.http.HttpConnection;
 import io.vertx.grpc.client.GrpcClientRequest;
 import io.vertx.grpc.client.GrpcClientResponse;
 import io.vertx.grpc.common.GrpcStatus;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** One gRPC call on one connection. However it ends, its listener hears of that exactly once. */
@@ -23,14 +24,19 @@ final class Exchange {
   }
 
   private final Channel channel;
+  private final Link link;
   private final GrpcClientRequest<Buffer, Buffer> request;
   private final Listener listener;
   private boolean ended;
 
-  Exchange(Channel channel, GrpcClientRequest<Buffer, Buffer> request, Listener listener) {
+  Exchange(
+      Channel channel, Link link, GrpcClientRequest<Buffer, Buffer> request, Listener listener) {
     this.channel = channel;
+    this.link = link;
     this.request = request;
     this.listener = listener;
+    // The calls hear of a broken connection themselves. With no handler Vert.x logs it as an error.
+    request.connection().exceptionHandler(cause -> {});
     request.exceptionHandler(this::lost);
     request.response().onSuccess(this::read).onFailure(this::lost);
   }
@@ -39,9 +45,9 @@ final class Exchange {
     send(() -> request.write(message));
   }
 
-  /** Sends the only request. */
-  void writeLast(Buffer message) {
-    send(() -> request.end(message));
+  /** Sends the only request, and tells the broker how long the answer is wanted for. */
+  void writeLast(Buffer message, long deadlineMs) {
+    send(() -> request.timeout(deadlineMs, TimeUnit.MILLISECONDS).end(message));
   }
 
   void endRequests() {
@@ -52,19 +58,19 @@ final class Exchange {
   void cancel() {
     if (!ended) {
       ended = true;
+      link.callEnded();
       request.cancel();
     }
   }
 
   /** Closes the connection unless it answers a ping, so that later calls do not wait on it too. */
   void closeConnectionIfDead() {
-    HttpConnection connection = request.connection();
-    Channel.Timer timeout = channel.schedule(PING_TIMEOUT_MS, connection::close);
-    connection.ping(Buffer.buffer(new byte[8])).onSuccess(pong -> timeout.cancel());
+    Channel.Timer timeout = channel.schedule(PING_TIMEOUT_MS, this::closeConnection);
+    request.connection().ping(Buffer.buffer(new byte[8])).onComplete(pong -> timeout.cancel());
   }
 
   void closeConnection() {
-    request.connection().close();
+    Http2.abort(request.connection());
   }
 
   private void send(Runnable write) {
@@ -104,6 +110,7 @@ final class Exchange {
   private void end(@Nullable SluiceException failure) {
     if (!ended) {
       ended = true;
+      link.callEnded();
       listener.onEnd(failure);
     }
   }

@@ -3,7 +3,6 @@ package io.sluice.client.internal;
 import io.sluice.client.SluiceException;
 import io.sluice.protocol.Limits;
 import io.vertx.core.buffer.Buffer;
-import io.vertx.grpc.client.GrpcClientRequest;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.concurrent.TimeUnit;
@@ -37,7 +36,7 @@ public final class ReconnectingStream {
   private final Backoff backoff = new Backoff();
   private @Nullable Exchange exchange;
   private @Nullable Runnable onFinished;
-  private Channel.Timer silenceCheck = () -> {};
+  private Channel.Timer silenceCheck = Channel.Timer.NONE;
   private long quietSinceNanos;
   private boolean started;
   private boolean stopped;
@@ -69,8 +68,17 @@ public final class ReconnectingStream {
   /** Gives up the open call, as if it had been lost. */
   public void restart(String why) {
     if (exchange != null) {
+      exchange.closeConnectionIfDead();
       exchange.cancel();
       ended(Failures.lost(why, null));
+    }
+  }
+
+  /** Replaces the open call with a new one, for no fault of its own. */
+  public void renew() {
+    if (exchange != null) {
+      dropCall();
+      connect();
     }
   }
 
@@ -88,6 +96,10 @@ public final class ReconnectingStream {
   /** Ends the call at once. */
   public void stop() {
     stopped = true;
+    dropCall();
+  }
+
+  private void dropCall() {
     silenceCheck.cancel();
     if (exchange != null) {
       exchange.cancel();
@@ -97,12 +109,12 @@ public final class ReconnectingStream {
 
   private void connect() {
     if (!stopped) {
-      channel.open(rpc, this::opened, this::ended);
+      channel.links.open(rpc, new Replies(), this::opened, this::ended);
     }
   }
 
-  private void opened(GrpcClientRequest<Buffer, Buffer> call) {
-    exchange = new Exchange(channel, call, new Replies());
+  private void opened(Exchange opened) {
+    exchange = opened;
     if (stopped) {
       stop();
       return;
@@ -117,8 +129,9 @@ public final class ReconnectingStream {
       quietSinceNanos = System.nanoTime();
     }
     if (exchange != null && System.nanoTime() - quietSinceNanos > SILENCE_NANOS) {
-      exchange.closeConnection();
+      Exchange silent = exchange;
       restart("the broker has gone silent");
+      silent.closeConnection();
     } else {
       silenceCheck = channel.schedule(CHECK_INTERVAL_MS, this::checkSilence);
     }

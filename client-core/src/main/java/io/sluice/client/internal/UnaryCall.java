@@ -2,11 +2,9 @@ package io.sluice.client.internal;
 
 import io.sluice.client.SluiceException;
 import io.vertx.core.buffer.Buffer;
-import io.vertx.grpc.client.GrpcClientRequest;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** One request, sent again after a temporary failure where that is safe, until its deadline. */
@@ -19,7 +17,7 @@ final class UnaryCall<T> implements Exchange.Listener {
   private final Channel.Decoder<T> decoder;
   private final long deadlineMs;
   private final Backoff backoff = new Backoff();
-  private Channel.Timer deadline = () -> {};
+  private Channel.Timer deadline = Channel.Timer.NONE;
   private @Nullable Exchange exchange;
   private @Nullable ByteBuffer reply;
   private @Nullable SluiceException lastFailure;
@@ -54,17 +52,17 @@ final class UnaryCall<T> implements Exchange.Listener {
   private void attempt() {
     if (!result.isDone()) {
       attempts++;
-      channel.open(rpc, this::send, this::failed);
+      channel.links.open(rpc, this, this::send, this::failed);
     }
   }
 
-  private void send(GrpcClientRequest<Buffer, Buffer> call) {
-    exchange = new Exchange(channel, call.timeout(deadlineMs, TimeUnit.MILLISECONDS), this);
+  private void send(Exchange opened) {
+    exchange = opened;
     if (result.isDone()) {
       exchange.cancel();
     } else {
       lastFailure = null;
-      exchange.writeLast(request);
+      exchange.writeLast(request, deadlineMs);
     }
   }
 
@@ -95,7 +93,7 @@ final class UnaryCall<T> implements Exchange.Listener {
     mayHaveRun |= failure.outcomeUnknown();
     // A ping is there to give a quick answer, so it tries each server once.
     boolean mayRetry =
-        rpc == Rpc.HEALTH ? attempts < channel.serverCount() : rpc.repeatable || !mayHaveRun;
+        rpc == Rpc.HEALTH ? attempts < channel.links.serverCount() : rpc.repeatable || !mayHaveRun;
     if (mayRetry && Failures.isTemporary(failure)) {
       channel.schedule(backoff.nextMs(), this::attempt);
     } else {
