@@ -32,7 +32,7 @@ final class Options {
       names = "--warmup-seconds",
       paramLabel = "S",
       description = "Least unmeasured work per contender.")
-  double warmupSeconds = 15;
+  double warmupSeconds = 30;
 
   @Option(names = "--round-seconds", paramLabel = "S", description = "Intended length of a round.")
   double roundSeconds = 3;
