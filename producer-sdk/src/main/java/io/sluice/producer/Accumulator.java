@@ -228,8 +228,11 @@ final class Accumulator {
       failureSinceFlush = null;
     }
     for (Batch batch : unsettled) {
-      batch.flushed = true;
-      outcomes.add(batch.settled);
+      // One that has just ended is still listed, and an earlier flush may have reported it.
+      if (!batch.flushed || !batch.settled.isDone()) {
+        batch.flushed = true;
+        outcomes.add(batch.settled);
+      }
     }
     return CompletableFuture.allOf(outcomes.toArray(CompletableFuture<?>[]::new));
   }

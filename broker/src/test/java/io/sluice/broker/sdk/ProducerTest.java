@@ -176,8 +176,8 @@ class ProducerTest extends SdkFixture {
     failureOf(early);
     assertThat(late).isNotDone();
     failureOf(late);
-    eventually(() -> assertThat(waiting.flush()).isCompletedExceptionally());
-    eventually(() -> assertThat(waiting.flush()).isCompleted());
+    assertThat(failureOf(waiting.flush()).reason()).isEqualTo(Reason.UNAVAILABLE);
+    assertThat(waiting.flush()).isCompleted();
   }
 
   @Test
