@@ -18,17 +18,22 @@ final class DeliveredBatch {
   private final List<Message> messages;
   private final boolean[] failed;
 
+  /** The first message that neither the handler nor a recall has taken. */
+  private final AtomicInteger next = new AtomicInteger();
+
   /** Writing this publishes the results before it. */
   private final AtomicInteger handled = new AtomicInteger();
 
   private int collected;
   private long runNanos;
-  private volatile boolean abandoned;
+  private int kept;
+  private boolean recalled;
   private volatile boolean finished;
 
   DeliveredBatch(List<Message> messages, int chargedBytes) {
     this.messages = messages;
     this.chargedBytes = chargedBytes;
+    this.kept = messages.size();
     this.failed = new boolean[messages.size()];
   }
 
@@ -36,7 +41,7 @@ final class DeliveredBatch {
   void run(MessageHandler handler, BooleanSupplier halted) {
     long startNanos = System.nanoTime();
     try {
-      for (int i = 0; i < failed.length && !abandoned && !halted.getAsBoolean(); i++) {
+      for (int i; !halted.getAsBoolean() && (i = next.getAndIncrement()) < failed.length; ) {
         failed[i] = true;
         try {
           handler.handle(messages.get(i));
@@ -58,13 +63,20 @@ final class DeliveredBatch {
     }
   }
 
-  /** Keeps the messages that have not been started from the handler. */
-  void abandon() {
-    abandoned = true;
+  /** Takes back the messages that the handler has not started. It may be running one. */
+  void recall(ReceiptList unstarted) {
+    int started = Math.min(next.getAndSet(failed.length), kept);
+    messages.subList(started, kept).forEach(unstarted::add);
+    kept = started;
+    recalled = true;
   }
 
-  boolean isAbandoned() {
-    return abandoned;
+  boolean isRecalled() {
+    return recalled;
+  }
+
+  boolean hasUnstarted() {
+    return next.get() < failed.length;
   }
 
   /** Once this is true, one more {@link #collect} gets all that is left. */
@@ -81,12 +93,8 @@ final class DeliveredBatch {
     return collected - from;
   }
 
-  int uncollected() {
-    return messages.size() - collected;
-  }
-
-  void addUncollectedTo(ReceiptList receipts, int count) {
-    messages.subList(collected, collected + count).forEach(receipts::add);
+  void addUncollectedTo(ReceiptList receipts) {
+    messages.subList(collected, kept).forEach(receipts::add);
   }
 
   /** Returns the handler's mean time per message, once the batch is finished. */

@@ -48,7 +48,6 @@ final class Dispatcher implements ReconnectingStream.Listener {
   private Channel.Timer extendTimer = Channel.Timer.NONE;
   private Channel.Timer stopTimer = Channel.Timer.NONE;
   private boolean collectScheduled;
-  private boolean givingBack;
   private boolean stopping;
   private boolean ending;
   private @Nullable Throwable failure;
@@ -81,7 +80,6 @@ final class Dispatcher implements ReconnectingStream.Listener {
   public void onOpen() {
     SubscribeRequest.Builder request = SubscribeRequest.newBuilder().setOpen(open);
     unconfirmed.moveInto(request);
-    givingBack = false;
     window.restart();
     if (wantsMessages()) {
       window.grant(request);
@@ -94,22 +92,34 @@ final class Dispatcher implements ReconnectingStream.Listener {
     DecodedReply decoded = DecodedReply.decode(reply, source);
     SubscribeResponse response = SubscribeResponse.parseFrom(decoded.otherFields());
     lastLoss = null;
-    if (!decoded.messages().isEmpty() && wantsMessages()) {
-      DeliveredBatch batch = new DeliveredBatch(decoded.messages(), response.getChargedBytes());
+    if (!decoded.messages().isEmpty()) {
+      accept(new DeliveredBatch(decoded.messages(), response.getChargedBytes()));
+    }
+    if (response.hasSettled()) {
+      if (unconfirmed.confirmOldest().getResetCredit()) {
+        collect();
+      }
+      endIfDrained();
+    }
+  }
+
+  private void accept(DeliveredBatch batch) {
+    if (wantsMessages()) {
       batches.addLast(batch);
       handlerThread.submit(batch);
       collectSoon();
-    }
-    if (response.hasSettled()) {
-      unconfirmed.confirmOldest();
-      moveOnIfDrained();
+    } else if (!ending) {
+      // It was on its way when the credit was dropped, or the subscription was closed.
+      ReceiptList unwanted = new ReceiptList();
+      batch.recall(unwanted);
+      release(unwanted);
     }
   }
 
   @Override
   public void onLost(SluiceException loss) {
     // The broker gives these to other consumers now, or to this one when it is back.
-    batches.forEach(DeliveredBatch::abandon);
+    recallAll();
     if (!Failures.isTemporary(loss)) {
       failure = failure == null ? loss : failure;
       end();
@@ -150,8 +160,8 @@ final class Dispatcher implements ReconnectingStream.Listener {
       if (finished) {
         batches.removeFirst();
       }
-      // An abandoned batch used the credit of a stream that is gone.
-      if (!batch.isAbandoned()) {
+      // The window has started afresh since a recalled batch came.
+      if (!batch.isRecalled()) {
         window.messagesHandled(handled);
         if (finished) {
           window.batchFinished(batch.chargedBytes, batch.nanosPerMessage());
@@ -161,27 +171,45 @@ final class Dispatcher implements ReconnectingStream.Listener {
     giveBackIfHoarding();
     report(acks, nacks);
     collectSoon();
-    moveOnIfDrained();
+    endIfDrained();
   }
 
+  /** After a recall, the running message comes first: it may be what the others were waiting on. */
   private boolean wantsMessages() {
-    return !stopping && !givingBack;
+    DeliveredBatch oldest = batches.peekFirst();
+    return !stopping && !unconfirmed.hasCreditReset() && (oldest == null || !oldest.isRecalled());
   }
 
   /**
-   * A handler that has slowed down holds far more than it can do. Credit cannot be taken back, so
-   * once the running message is done the stream is replaced, which also returns the rest.
+   * A handler that has slowed down holds more than it can do, while other consumers may be idle.
    */
   private void giveBackIfHoarding() {
     DeliveredBatch oldest = batches.peekFirst();
     if (oldest != null
-        && !oldest.isAbandoned()
         && System.nanoTime() - oldest.receivedAtNanos > MAX_QUEUE_NANOS
-        && (oldest.uncollected() > 1 || batches.size() > 1)) {
-      givingBack = true;
-      window.shrinkToOne();
-      batches.forEach(DeliveredBatch::abandon);
+        && batches.getLast().hasUnstarted()) {
+      release(recallAll());
     }
+  }
+
+  private ReceiptList recallAll() {
+    ReceiptList unstarted = new ReceiptList();
+    batches.forEach(batch -> batch.recall(unstarted));
+    window.restart();
+    return unstarted;
+  }
+
+  /** Gives messages back, and drops the credit that would bring them straight here again. */
+  private void release(ReceiptList unstarted) {
+    SubscribeRequest request =
+        SubscribeRequest.newBuilder()
+            .addAllReleases(unstarted.receipts())
+            .setResetCredit(true)
+            .build();
+    if (unstarted.messages() > 0) {
+      unconfirmed.add(request, 0);
+    }
+    write(request);
   }
 
   private void report(ReceiptList acks, ReceiptList nacks) {
@@ -202,14 +230,8 @@ final class Dispatcher implements ReconnectingStream.Listener {
     extendTimer = channel.schedule(open.getAckDeadlineMs() / 3, this::extendHeld);
     ReceiptList held = new ReceiptList();
     for (DeliveredBatch batch : batches) {
-      if (System.nanoTime() - batch.receivedAtNanos > MAX_HOLD_NANOS) {
-        continue;
-      }
-      if (!batch.isAbandoned()) {
-        batch.addUncollectedTo(held, batch.uncollected());
-      } else if (givingBack && batch == batches.peekFirst()) {
-        // Only the running message. The others pass their deadline if it takes that long.
-        batch.addUncollectedTo(held, Math.min(1, batch.uncollected()));
+      if (System.nanoTime() - batch.receivedAtNanos < MAX_HOLD_NANOS) {
+        batch.addUncollectedTo(held);
       }
     }
     if (held.messages() > 0 && stream.isOpen()) {
@@ -233,19 +255,14 @@ final class Dispatcher implements ReconnectingStream.Listener {
     if (!stopping && !stopped.isDone()) {
       stopping = true;
       stopTimer = channel.schedule(channel.deadlineMs(), this::giveUp);
-      moveOnIfDrained();
+      endIfDrained();
     }
   }
 
-  private void moveOnIfDrained() {
-    if (ending || !batches.isEmpty() || !unconfirmed.isEmpty()) {
-      return;
-    }
-    if (stopping) {
+  private void endIfDrained() {
+    if (stopping && !ending && batches.isEmpty() && unconfirmed.isEmpty()) {
       ending = true;
       stream.finish(this::end);
-    } else if (givingBack) {
-      stream.renew();
     }
   }
 
@@ -278,7 +295,9 @@ final class Dispatcher implements ReconnectingStream.Listener {
     if (failure == null) {
       stopped.complete(null);
     } else if (stopped.completeExceptionally(failure)) {
-      LOG.log(Logger.Level.ERROR, "A subscription has stopped", failure);
+      // The broker's refusal says it all, and a handler's error needs its stack.
+      Throwable stack = failure instanceof SluiceException ? null : failure;
+      LOG.log(Logger.Level.ERROR, "A subscription has stopped: " + failure, stack);
     }
   }
 }

@@ -25,15 +25,11 @@ final class PrefetchWindow {
     this.maxMessages = maxMessages;
   }
 
-  /** A new stream starts with no credit. */
+  /** Starts again with no credit, and with no opinion of the handler's pace. */
   void restart() {
+    messages = 1;
     grantedMessages = 0;
     grantedBytes = 0;
-  }
-
-  /** Forgets the handler's pace, which has turned out to be wrong. */
-  void shrinkToOne() {
-    messages = 1;
   }
 
   void messagesHandled(int count) {

@@ -23,12 +23,19 @@ final class UnconfirmedReceipts {
     return requests.isEmpty();
   }
 
-  void confirmOldest() throws InvalidProtocolBufferException {
+  /** Tells whether messages may still come on credit that a request has dropped. */
+  boolean hasCreditReset() {
+    return requests.stream().anyMatch(each -> each.request().getResetCredit());
+  }
+
+  /** Returns the request that the broker has answered. */
+  SubscribeRequest confirmOldest() throws InvalidProtocolBufferException {
     Request oldest = requests.pollFirst();
     if (oldest == null) {
       throw new InvalidProtocolBufferException("The reply matches no request.");
     }
     confirmedAcks.addAndGet(oldest.acks());
+    return oldest.request();
   }
 
   long confirmedAcks() {

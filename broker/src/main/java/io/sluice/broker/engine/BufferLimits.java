@@ -13,7 +13,7 @@ public record BufferLimits(int congestedBytes, long unsentBytes) {
   static BufferLimits beside(long dataLimitBytes) {
     return new BufferLimits(
         (int) Math.min(Math.max(dataLimitBytes / 32, MIB), 16 * MIB),
-        Math.max(dataLimitBytes / 8, 8 * MIB));
+        Math.max(dataLimitBytes / 8, 16 * MIB));
   }
 
   /** Returns the unsynced changes at which calls that cannot be paused are refused. */
@@ -21,8 +21,8 @@ public record BufferLimits(int congestedBytes, long unsentBytes) {
     return 4L * congestedBytes;
   }
 
-  /** Returns the size of the largest single reply. */
+  /** Returns the size of the largest single reply, which leaves room for other clients'. */
   public int replyBytes() {
-    return (int) Math.min(unsentBytes, 128 * MIB);
+    return (int) Math.min(unsentBytes / 4, 1216 * MIB);
   }
 }

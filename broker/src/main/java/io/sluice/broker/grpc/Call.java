@@ -9,6 +9,7 @@ import io.sluice.broker.topic.ErrorCode;
 import io.sluice.protocol.Limits;
 import io.sluice.protocol.Payloads;
 import io.sluice.protocol.Refusals;
+import io.vertx.core.Future;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.grpc.common.GrpcMessage;
 import io.vertx.grpc.common.GrpcStatus;
@@ -61,6 +62,7 @@ final class Call {
   private final Outbox outbox;
   private Runnable onOver = () -> {};
   private Runnable onReplySent = () -> {};
+  private Future<Void> lastWrite = Future.succeededFuture();
   private boolean over;
   private boolean clientGone;
   private boolean paused;
@@ -124,9 +126,8 @@ final class Call {
           if (clientGone) {
             onFinished.run();
           } else {
-            response
-                .write(Payloads.wrap(reply, 0, reply.length))
-                .onComplete(done -> onFinished.run());
+            lastWrite = response.write(Payloads.wrap(reply, 0, reply.length));
+            lastWrite.onComplete(done -> onFinished.run());
           }
         },
         this::sent);
@@ -159,15 +160,19 @@ final class Call {
         });
   }
 
-  private void end(Runnable lastWrite) {
+  private void end(Runnable writeStatus) {
     if (!over) {
       over = true;
       onOver.run();
       engine.whenDurable(
           () -> {
-            if (!clientGone) {
-              lastWrite.run();
-            }
+            // Vert.x throws if a stream closes while its status is queued behind unread replies.
+            lastWrite.onSuccess(
+                written -> {
+                  if (!clientGone) {
+                    writeStatus.run();
+                  }
+                });
             resumeIfCaughtUp();
           });
     }

@@ -61,6 +61,10 @@ final class HealthService {
       this.watching = watching;
     }
 
+    /** A busy broker is still well, and the answer is tiny. */
+    @Override
+    void requireRoom() {}
+
     @Override
     void handle(ByteBuffer received) throws IOException {
       String name = HealthCheckRequest.parseFrom(received).getService();

@@ -45,7 +45,8 @@ final class SubscribeCall implements Call.Handler {
     long settled =
         Receipts.messages(request.getAcksList())
             + Receipts.messages(request.getNacksList())
-            + Receipts.messages(request.getExtensionsList());
+            + Receipts.messages(request.getExtensionsList())
+            + Receipts.messages(request.getReleasesList());
     Fields.checkBatchSize(settled);
 
     Subscriber current = subscriber != null ? subscriber : newSubscriber(request.getOpen());
@@ -55,6 +56,9 @@ final class SubscribeCall implements Call.Handler {
     }
     if (subscriber == null) {
       takeSeat(current);
+    }
+    if (request.getResetCredit()) {
+      current.dropCredit();
     }
     current.grant(request.getCreditMessages(), request.getCreditBytes());
   }
@@ -75,9 +79,8 @@ final class SubscribeCall implements Call.Handler {
             .apply(Settlement.ACK, group, request.getAcksList())
             .apply(Settlement.nackWithBackoff(nowMs), group, request.getNacksList())
             .apply(
-                Settlement.extend(current.ackDeadlineMs, nowMs),
-                group,
-                request.getExtensionsList());
+                Settlement.extend(current.ackDeadlineMs, nowMs), group, request.getExtensionsList())
+            .apply(Settlement.nackWithDelay(0, nowMs), group, request.getReleasesList());
     call.send(SubscribeResponse.newBuilder().setSettled(receipts.outcomes()).build());
   }
 

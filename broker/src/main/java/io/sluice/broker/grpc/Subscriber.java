@@ -47,6 +47,15 @@ final class Subscriber implements BlockedReader {
     getInLine();
   }
 
+  void dropCredit() {
+    creditMessages = 0;
+    creditBytes = 0;
+    if (wait != null) {
+      wait.cancel();
+      wait = null;
+    }
+  }
+
   private static long add(long credit, int unsigned) {
     return Math.min(credit + Integer.toUnsignedLong(unsigned), Long.MAX_VALUE / 2);
   }
@@ -67,9 +76,7 @@ final class Subscriber implements BlockedReader {
 
   /** Stops sending, and gives back what the consumer holds. */
   void leave() {
-    if (wait != null) {
-      wait.cancel();
-    }
+    dropCredit();
     if (!seat.group().isDiscarded()) {
       Deliveries.dismiss(seat.group(), seat.consumer());
     }

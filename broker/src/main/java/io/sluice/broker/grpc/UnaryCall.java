@@ -48,7 +48,7 @@ abstract class UnaryCall implements Call.Handler {
     handle(received);
   }
 
-  final void requireRoom() {
+  void requireRoom() {
     if (call.backlogBytes() > MAX_BACKLOG_BYTES) {
       throw new BrokerException(
           ErrorCode.OVERLOADED,

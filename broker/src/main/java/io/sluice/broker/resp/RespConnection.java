@@ -25,6 +25,9 @@ final class RespConnection implements Client {
   private static final int MAX_WAITING_INPUT_BYTES = RespParser.MAX_COMMAND_BYTES;
   private static final long JAM_MS = 10_000;
 
+  /** A large reply goes in pieces, so that a client that reads it slowly is seen to be reading. */
+  private static final int SLICE_BYTES = 256 << 10;
+
   private final Engine engine;
   private final NetSocket socket;
   private final Runnable abort;
@@ -122,7 +125,6 @@ final class RespConnection implements Client {
   }
 
   private boolean mayRun() {
-    // An eighth of the largest reply, so that it takes several clients to fill all the outboxes.
     return onDisconnectWhileBlocked == null
         && outbox.bytes() + out.length() < engine.limits().replyBytes() / 8
         && !engine.isCongested()
@@ -165,11 +167,15 @@ final class RespConnection implements Client {
   }
 
   private void flush() {
-    if (out.length() > 0) {
-      Buffer replies = out.take();
+    if (out.length() == 0) {
+      return;
+    }
+    Buffer replies = out.take();
+    for (int from = 0; from < replies.length(); from += SLICE_BYTES) {
+      Buffer slice = replies.slice(from, Math.min(replies.length(), from + SLICE_BYTES));
       outbox.send(
-          replies.length(),
-          onFinished -> socket.write(replies).onComplete(written -> onFinished.run()),
+          slice.length(),
+          onFinished -> socket.write(slice).onComplete(written -> onFinished.run()),
           resume);
     }
   }

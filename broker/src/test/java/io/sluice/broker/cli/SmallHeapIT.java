@@ -35,7 +35,7 @@ class SmallHeapIT extends ScratchFixture {
     assertThat(stored).isGreaterThan(700);
     assertThat(client.call("XRANGE s - +")).startsWith("-ERR the reply would be over");
     client.call("XGROUP CREATE s g 0");
-    assertThat(client.call("XREADGROUP GROUP g c STREAMS s >")).hasSizeGreaterThan(8 << 20);
+    assertThat(client.call("XREADGROUP GROUP g c STREAMS s >")).hasSizeGreaterThan(4 << 20);
 
     broker.close();
     assertThat(start().call("XLEN s")).isEqualTo(":" + stored);

@@ -82,6 +82,18 @@ class SubscribeTest extends StubsFixture {
   }
 
   @Test
+  void releasedMessagesAreDueAtOnceAndDroppedCreditBringsNoMore() {
+    stubs.publish("a");
+    RawCall call = subscribe("c", credit(PLENTY, PLENTY));
+    Receipt held = receiptOf(nextMessages(call).get(0));
+
+    call.send(credit(0, 0).addReleases(held).setResetCredit(true).build());
+    assertThat(call.next(SubscribeResponse.parser()).getSettled().getOutcomesList())
+        .containsExactly(OUTCOME_OK);
+    assertThat(values(stubs.fetch(fetchOf("other")))).containsExactly("a");
+  }
+
+  @Test
   void subscribersTakeTurns() {
     RawCall first = subscribe("first", credit(PLENTY, PLENTY));
     RawCall second = subscribe("second", credit(PLENTY, PLENTY));

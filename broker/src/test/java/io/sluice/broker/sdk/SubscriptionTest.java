@@ -19,6 +19,8 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SubscriptionTest extends SdkFixture {
   private final List<String> seen = Collections.synchronizedList(new ArrayList<>());
@@ -114,6 +116,53 @@ class SubscriptionTest extends SdkFixture {
     closeLater(Consumer.connect(broker.url())).subscribe("t", "g", this::note);
     awaitDrained();
     assertThat(seen).hasSize(40_000);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aHandlerThatIsStuckOnOneMessageHoldsUpNoOther(boolean reconnects) {
+    FaultyProxy proxy = closeLater(new FaultyProxy(broker.ports().grpc()));
+    CountDownLatch unstick = new CountDownLatch(1);
+    Subscription stuck =
+        closeLater(Consumer.builder(proxy.url()).ackDeadline(Duration.ofHours(1)).connect())
+            .subscribe(
+                "t",
+                "g",
+                message -> {
+                  if (message.valueAsString().equals("stuck")) {
+                    note(message);
+                    unstick.await();
+                  }
+                });
+    publish(numbers(5000));
+    publish(List.of("stuck"));
+    eventually(() -> assertThat(seen).isNotEmpty());
+    if (reconnects) {
+      proxy.cut();
+      pause(500);
+    }
+    publish(numbers(1000));
+
+    Subscription idle = consumer.subscribe("t", "g", message -> {});
+    eventually(() -> assertThat(idle.acknowledged()).isGreaterThanOrEqualTo(1000));
+
+    idle.close();
+    unstick.countDown();
+    publish(numbers(10));
+    awaitDrained();
+    assertThat(stuck.stopped()).isNotDone();
+  }
+
+  @Test
+  void streamsThatTheBrokerEndedLeaveTheConnectionUsable() {
+    Consumer hurried =
+        closeLater(Consumer.builder(broker.url()).deadline(Duration.ofSeconds(4)).connect());
+    for (int round = 0; round < 260; round++) {
+      Subscription subscription = hurried.subscribe("t", "g", this::note);
+      hurried.ping().join();
+      admin.deleteTopic("t").join();
+      assertThat(failureOf(subscription.stopped()).reason()).isEqualTo(Reason.TOPIC_NOT_FOUND);
+    }
   }
 
   @Test

@@ -27,6 +27,7 @@ final class Exchange {
   private final Link link;
   private final GrpcClientRequest<Buffer, Buffer> request;
   private final Listener listener;
+  private boolean requestsEnded;
   private boolean ended;
 
   Exchange(
@@ -47,11 +48,15 @@ final class Exchange {
 
   /** Sends the only request, and tells the broker how long the answer is wanted for. */
   void writeLast(Buffer message, long deadlineMs) {
+    requestsEnded = true;
     send(() -> request.timeout(deadlineMs, TimeUnit.MILLISECONDS).end(message));
   }
 
   void endRequests() {
-    send(request::end);
+    if (!requestsEnded) {
+      requestsEnded = true;
+      send(request::end);
+    }
   }
 
   /** Gives the call up. The listener hears nothing more. */
@@ -89,7 +94,11 @@ final class Exchange {
     response.exceptionHandler(this::lost);
     response.errorHandler(error -> end(Failures.lost("the call was reset", null)));
     response.endHandler(
-        ignored -> end(response.status() == GrpcStatus.OK ? null : Failures.of(response)));
+        ignored -> {
+          // After a refusal Vert.x leaves our half open, which would use up the connection's calls.
+          endRequests();
+          end(response.status() == GrpcStatus.OK ? null : Failures.of(response));
+        });
   }
 
   private void deliver(Buffer reply) {

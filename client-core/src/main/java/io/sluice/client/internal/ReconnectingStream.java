@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ReconnectingStream {
   private static final long SILENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(3L * Limits.HEARTBEAT_MS);
+  private static final long MAX_SILENCE_NANOS = 16 * SILENCE_NANOS;
   private static final long CHECK_INTERVAL_MS = 1_000;
 
   /** The user of the stream. */
@@ -38,6 +39,7 @@ public final class ReconnectingStream {
   private @Nullable Runnable onFinished;
   private Channel.Timer silenceCheck = Channel.Timer.NONE;
   private long quietSinceNanos;
+  private long patienceNanos = SILENCE_NANOS;
   private boolean started;
   private boolean stopped;
 
@@ -74,14 +76,6 @@ public final class ReconnectingStream {
     }
   }
 
-  /** Replaces the open call with a new one, for no fault of its own. */
-  public void renew() {
-    if (exchange != null) {
-      dropCall();
-      connect();
-    }
-  }
-
   /** Ends the call in good order, and then runs the callback. */
   public void finish(Runnable whenFinished) {
     stopped = true;
@@ -96,10 +90,6 @@ public final class ReconnectingStream {
   /** Ends the call at once. */
   public void stop() {
     stopped = true;
-    dropCall();
-  }
-
-  private void dropCall() {
     silenceCheck.cancel();
     if (exchange != null) {
       exchange.cancel();
@@ -128,7 +118,9 @@ public final class ReconnectingStream {
     if (!listener.expectsReply()) {
       quietSinceNanos = System.nanoTime();
     }
-    if (exchange != null && System.nanoTime() - quietSinceNanos > SILENCE_NANOS) {
+    if (exchange != null && System.nanoTime() - quietSinceNanos > patienceNanos) {
+      // The cause may be one large message on a slow link, which needs longer the next time.
+      patienceNanos = Math.min(2 * patienceNanos, MAX_SILENCE_NANOS);
       Exchange silent = exchange;
       restart("the broker has gone silent");
       silent.closeConnection();
@@ -155,6 +147,7 @@ public final class ReconnectingStream {
       // A heartbeat alone is no sign that the trouble is over.
       if (reply.hasRemaining()) {
         backoff.reset();
+        patienceNanos = SILENCE_NANOS;
       }
       listener.onReply(reply);
     }
