@@ -194,7 +194,8 @@ final class Dispatcher implements ReconnectingStream.Listener {
 
   private ReceiptList recallAll() {
     ReceiptList unstarted = new ReceiptList();
-    batches.forEach(batch -> batch.recall(unstarted));
+    // Newest first, or the handler could skip from a recalled batch into a later one.
+    batches.descendingIterator().forEachRemaining(batch -> batch.recall(unstarted));
     window.restart();
     return unstarted;
   }

@@ -14,6 +14,7 @@ import io.sluice.consumer.Subscription;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -259,20 +260,33 @@ class SubscriptionTest extends SdkFixture {
   }
 
   @Test
-  void connectionsThatKeepBreakingLoseNothing() {
+  void connectionsThatKeepBreakingLoseAndReorderNothing() {
     FaultyProxy proxy = closeLater(new FaultyProxy(broker.ports().grpc()));
     List<String> values = numbers(200_000);
     publish(values);
     admin.createGroup("t", "g").join();
-    closeLater(Consumer.connect(proxy.url())).subscribe("t", "g", this::note);
-    for (int cuts = 0; cuts < 12; cuts++) {
-      pause(60);
+    closeLater(Consumer.connect(proxy.url()))
+        .subscribe(
+            "t",
+            "g",
+            message -> {
+              note(message);
+              // Slow enough that several batches are queued whenever the connection breaks.
+              for (long start = System.nanoTime(); System.nanoTime() - start < 10_000; ) {
+                Thread.onSpinWait();
+              }
+            });
+    for (int cuts = 0; cuts < 15; cuts++) {
+      pause(150);
       proxy.loseReplies();
       proxy.cut();
     }
 
     awaitDrained();
-    assertThat(List.copyOf(seen).stream().distinct().toList()).isEqualTo(values);
+    List<String> firstSightings = List.copyOf(seen).stream().distinct().toList();
+    assertThat(Arrays.mismatch(firstSightings.toArray(), values.toArray()))
+        .as("the first message out of place")
+        .isEqualTo(-1);
   }
 
   @Test
