@@ -141,12 +141,7 @@ public final class Group {
     }
     stream.effects().consumerDeleted(this, consumer);
     long held = consumer.pendingCount;
-    PendingFilter its = PendingFilter.ALL.heldBy(consumer);
-    for (PendingRun run = pending.first(EntryId.MIN, its);
-        run != null;
-        run = pending.after(run, its)) {
-      pending.remove(run.first(), run.last());
-    }
+    pending.forEachRunOf(consumer, run -> pending.remove(run.first(), run.last()));
     consumers.remove(consumerName);
     memory.add(-consumer.memoryBytes());
     return held;

@@ -1,6 +1,7 @@
 package io.sluice.broker.stream;
 
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -72,6 +73,14 @@ public final class PendingList {
       }
     }
     return taken;
+  }
+
+  /** Visits each run that a consumer holds. The action may change or remove that run. */
+  public void forEachRunOf(GroupConsumer owner, Consumer<PendingRun> action) {
+    PendingFilter its = PendingFilter.ALL.heldBy(owner);
+    for (PendingRun run = first(EntryId.MIN, its); run != null; run = after(run, its)) {
+      action.accept(run);
+    }
   }
 
   /**

@@ -9,8 +9,6 @@ import io.sluice.broker.stream.Group;
 import io.sluice.broker.stream.GroupConsumer;
 import io.sluice.broker.stream.GroupReads;
 import io.sluice.broker.stream.PendingFilter;
-import io.sluice.broker.stream.PendingList;
-import io.sluice.broker.stream.PendingRun;
 import io.sluice.broker.stream.Stream;
 
 /**
@@ -57,13 +55,10 @@ public final class Deliveries {
     if (consumer == null) {
       return;
     }
-    PendingList pending = group.pending();
-    PendingFilter its = PendingFilter.ALL.heldBy(consumer);
-    for (PendingRun run = pending.first(EntryId.MIN, its);
-        run != null;
-        run = pending.after(run, its)) {
-      group.hold(run.with(Delivery.unowned(run.delivery().count(), 0)));
-    }
+    group
+        .pending()
+        .forEachRunOf(
+            consumer, run -> group.hold(run.with(Delivery.unowned(run.delivery().count(), 0))));
     group.deleteConsumer(consumerName);
   }
 

@@ -71,9 +71,13 @@ public final class ReconnectingStream {
   public void restart(String why) {
     if (exchange != null) {
       exchange.closeConnectionIfDead();
-      exchange.cancel();
-      ended(Failures.lost(why, null));
+      giveUp(exchange, why);
     }
+  }
+
+  private void giveUp(Exchange call, String why) {
+    call.cancel();
+    ended(Failures.lost(why, null));
   }
 
   /** Ends the call in good order, and then runs the callback. */
@@ -122,7 +126,7 @@ public final class ReconnectingStream {
       // The cause may be one large message on a slow link, which needs longer the next time.
       patienceNanos = Math.min(2 * patienceNanos, MAX_SILENCE_NANOS);
       Exchange silent = exchange;
-      restart("the broker has gone silent");
+      giveUp(silent, "the broker has gone silent");
       silent.closeConnection();
     } else {
       silenceCheck = channel.schedule(CHECK_INTERVAL_MS, this::checkSilence);
