@@ -28,19 +28,22 @@ public final class Deliveries {
       long nowMs,
       MemoryBudget budget,
       MessageSink sink) {
-    if (!hasDue(group, nowMs)) {
-      if (group.hasUnread()) {
-        // Only new messages need room. Retries flow regardless, since acking them frees it.
-        budget.admitDelivery();
-      } else if (group.consumer(consumer) == null) {
-        return; // An empty poll leaves no name behind.
-      }
+    boolean retrying = hasDue(group, nowMs);
+    if (!retrying && !group.hasUnread() && group.consumer(consumer) == null) {
+      return; // An empty poll leaves no name behind.
     }
     long dueAtMs = nowMs + ackDeadlineMs;
     PendingFilter due = PendingFilter.dueBy(nowMs);
     // More than one pass is needed only when due messages turn out to have been deleted.
     while (sink.room() > 0 && hasDue(group, nowMs)) {
       Claims.claimMatching(group, consumer, EntryId.MIN, due, sink.room(), dueAtMs, nowMs, sink);
+    }
+    // Only new messages need room. Retries flow regardless, since acking them frees it.
+    if (retrying && !budget.hasRoomForDelivery()) {
+      return;
+    }
+    if (group.hasUnread()) {
+      budget.admitDelivery();
     }
     GroupReads.readNew(group, consumer, sink.room(), dueAtMs, nowMs, sink);
   }

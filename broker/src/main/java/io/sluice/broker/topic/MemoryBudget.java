@@ -32,6 +32,10 @@ public final class MemoryBudget {
     admit(usedBytes() + bytes, publishLimitBytes, "Delete topics that are no longer needed");
   }
 
+  boolean hasRoomForDelivery() {
+    return usedBytes() <= deliveryLimitBytes;
+  }
+
   /** Checks that there is room for groups, consumers and pending entries. */
   public void admitDelivery() {
     admit(usedBytes(), deliveryLimitBytes, "Ack what is pending or delete groups or topics");

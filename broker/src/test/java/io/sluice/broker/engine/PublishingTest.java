@@ -12,6 +12,7 @@ import io.sluice.broker.topic.ErrorCode;
 import io.sluice.broker.topic.ProducerTable.Source;
 import io.sluice.broker.topic.Topics.Published;
 import io.sluice.protocol.Limits;
+import java.util.Collections;
 import org.junit.jupiter.api.Test;
 
 class PublishingTest {
@@ -95,6 +96,19 @@ class PublishingTest {
     rig.engine.run(() -> rig.topics.delete(TOPIC));
     assertThat(publish("p", 2, value).duplicate()).isFalse();
     assertThat(rig.failures).isEmpty();
+  }
+
+  @Test
+  void aRetryTakesNoNewMessagesPastTheMemoryLimitWithIt() {
+    rig = new ManualEngine(new ManualJournal(), 100_000);
+    rig.publish(Collections.nCopies(3000, "v").toArray(String[]::new));
+    Group group = rig.join("g");
+    rig.fetch(group, "c", 2000);
+    assertRefused(ErrorCode.MEMORY_FULL, () -> rig.fetch(group, "c", 1));
+
+    rig.loop.advance(ManualEngine.ACK_DEADLINE_MS);
+    assertThat(rig.fetch(group, "c", 3000)).hasSize(2000);
+    assertThat(group.lag()).isEqualTo(1000);
   }
 
   @Test
