@@ -9,6 +9,9 @@ import io.vertx.core.net.impl.ConnectionBase;
  * batch would wait for several round trips and be pieced together from several frames.
  */
 public final class Http2 {
+  /** The metadata by which a call chooses a database other than 0. */
+  public static final String DATABASE_HEADER = "sluice-db";
+
   public static final int CONNECTION_WINDOW_BYTES = 32 << 20;
 
   /** The size of a batch on a stream: the other end works on one while the next is on its way. */

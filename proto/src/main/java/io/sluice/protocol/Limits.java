@@ -22,6 +22,9 @@ public final class Limits {
   /** The longest name of a topic, group or consumer. */
   public static final int MAX_NAME_BYTES = 1024;
 
+  /** Databases are numbered from 0. Each has topics of its own. */
+  public static final int DATABASES = 16;
+
   public static final int MAX_PRODUCER_ID_BYTES = 64;
 
   /** How many of a producer's latest requests to one topic the broker recognises when retried. */

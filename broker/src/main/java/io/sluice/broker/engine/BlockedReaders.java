@@ -1,20 +1,19 @@
 package io.sluice.broker.engine;
 
-import io.sluice.broker.stream.Delivery;
+import io.sluice.broker.bytes.Name;
+import io.sluice.broker.keyspace.Keyspace;
 import io.sluice.broker.stream.Group;
 import io.sluice.broker.stream.Stream;
-import io.sluice.broker.topic.Deliveries;
+import io.sluice.broker.stream.StreamKey;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The readers that wait on each group, served first come, first served.
+ * The readers that wait on each group and key, served first come, first served.
  *
  * <p>They are woken as soon as the operation that gave them work ends, before its commit, so an
  * append and its delivery share one sync. Confined to the loop.
@@ -22,10 +21,13 @@ import org.jspecify.annotations.Nullable;
 public final class BlockedReaders {
   private final Engine engine;
   private final Runnable serveAgain;
-  private final Map<Stream, Map<Group, Line>> lines = new HashMap<>();
+  private final Map<Stream, Map<Group, GroupLine>> groupLines = new HashMap<>();
+  private final Map<StreamKey, TailLine> tailLines = new HashMap<>();
 
   /** The lines that may have a reader to wake. They take turns, a reader at a time. */
   private final ArrayDeque<Line> changed = new ArrayDeque<>();
+
+  private long tickets;
 
   BlockedReaders(Engine engine) {
     this.engine = engine;
@@ -33,36 +35,57 @@ public final class BlockedReaders {
   }
 
   /**
-   * Puts a reader at the back of each group's line. Call this inside an operation: if there is
-   * something to read already, the reader is woken when that ends.
+   * Puts a reader at the back of a line for each interest. Call this inside an operation: if there
+   * is something to read already, the reader is woken when that ends.
    */
-  public Wait block(BlockedReader reader, List<Group> groups) {
-    Wait wait = new Wait(reader, groups);
-    for (Group group : groups) {
+  public Wait block(BlockedReader reader, List<? extends Interest> interests) {
+    Wait wait = new Wait(reader);
+    for (Interest interest : interests) {
       Line line =
-          lines
-              .computeIfAbsent(group.stream(), stream -> new LinkedHashMap<>())
-              .computeIfAbsent(group, Line::new);
-      line.waits.add(wait);
-      if (reader.takesRetries()) {
-        line.retryTakers.add(wait);
-      }
-      line.markChanged();
+          interest instanceof Interest.OfGroup ofGroup
+              ? lineFor(ofGroup.group())
+              : lineFor(((Interest.Tail) interest).key());
+      wait.join(line, interest, tickets++);
+      lookAt(line);
     }
     return wait;
   }
 
-  void streamChanged(Stream stream) {
-    Map<Group, Line> ofStream = lines.isEmpty() ? null : lines.get(stream);
-    if (ofStream != null) {
-      ofStream.values().forEach(Line::markChanged);
+  /** The key has new entries. */
+  void keyFilled(int database, Name key) {
+    if (!tailLines.isEmpty()) {
+      lookAt(tailLines.get(new StreamKey(database, key)));
+    }
+  }
+
+  void streamGrew(Stream stream) {
+    keyFilled(stream.database(), stream.key());
+    if (!groupLines.isEmpty()) {
+      linesOf(stream).values().forEach(this::lookAt);
+    }
+  }
+
+  /** The stream has been deleted, or has another key now. */
+  void streamLeft(Stream stream) {
+    if (!groupLines.isEmpty()) {
+      for (GroupLine line : linesOf(stream).values()) {
+        line.close();
+        lookAt(line);
+      }
+      groupLines.remove(stream);
     }
   }
 
   void groupChanged(Group group) {
-    Line line = lineOf(group);
-    if (line != null) {
-      line.markChanged();
+    if (!groupLines.isEmpty()) {
+      lookAt(linesOf(group.stream()).get(group));
+    }
+  }
+
+  void lookAt(@Nullable Line line) {
+    if (line != null && !line.queued) {
+      line.queued = true;
+      changed.addLast(line);
     }
   }
 
@@ -73,102 +96,35 @@ public final class BlockedReaders {
         engine.outboxes().whenRoom(serveAgain);
         return;
       }
-      changed.removeFirst().serveOne();
-    }
-  }
-
-  private @Nullable Line lineOf(Group group) {
-    return lines.getOrDefault(group.stream(), Map.of()).get(group);
-  }
-
-  /** One reader's place in line. */
-  public final class Wait {
-    private final BlockedReader reader;
-    private final List<Group> groups;
-
-    private Wait(BlockedReader reader, List<Group> groups) {
-      this.reader = reader;
-      this.groups = groups;
-    }
-
-    /** Leaves the line. It does nothing if the reader has been woken. */
-    public void cancel() {
-      for (Group group : groups) {
-        Line line = lineOf(group);
-        if (line != null) {
-          line.remove(this);
-        }
+      Line line = changed.removeFirst();
+      line.queued = false;
+      Wait.Place next = line.nextToWake();
+      if (next != null) {
+        lookAt(line);
+        next.owner.wake();
       }
     }
   }
 
-  /** The readers of one group. It exists only while there are some. */
-  private final class Line {
-    final Set<Wait> waits = new LinkedHashSet<>();
-    final Set<Wait> retryTakers = new LinkedHashSet<>();
-    private final Group group;
-    private Loop.Timer dueTimer = Loop.Timer.NONE;
-    private long timerAtMs = Delivery.NEVER_DUE;
-    private boolean queued;
+  private Map<Group, GroupLine> linesOf(Stream stream) {
+    return groupLines.getOrDefault(stream, Map.of());
+  }
 
-    Line(Group group) {
-      this.group = group;
-    }
+  private Line lineFor(Group group) {
+    return groupLines
+        .computeIfAbsent(group.stream(), stream -> new LinkedHashMap<>())
+        .computeIfAbsent(group, ignored -> new GroupLine(engine, group, () -> dropLine(group)));
+  }
 
-    void markChanged() {
-      if (!queued) {
-        queued = true;
-        changed.addLast(this);
-      }
-    }
+  private Line lineFor(StreamKey key) {
+    Keyspace keyspace = engine.databases().get(key.database());
+    return tailLines.computeIfAbsent(
+        key, ignored -> new TailLine(keyspace, key.name(), () -> tailLines.remove(key)));
+  }
 
-    void remove(Wait wait) {
-      waits.remove(wait);
-      retryTakers.remove(wait);
-      if (waits.isEmpty()) {
-        dueTimer.cancel();
-        lines.computeIfPresent(
-            group.stream(),
-            (stream, ofStream) -> {
-              ofStream.remove(group);
-              return ofStream.isEmpty() ? null : ofStream;
-            });
-      }
-    }
-
-    void serveOne() {
-      queued = false;
-      Wait wait = nextToWake();
-      if (wait == null) {
-        wakeWhenDue();
-      } else {
-        markChanged();
-        wait.cancel();
-        wait.reader.wake();
-      }
-    }
-
-    private @Nullable Wait nextToWake() {
-      if (!waits.isEmpty() && (group.isDiscarded() || group.hasUnread())) {
-        return waits.iterator().next();
-      }
-      boolean due = !retryTakers.isEmpty() && Deliveries.hasDue(group, engine.nowMs());
-      return due ? retryTakers.iterator().next() : null;
-    }
-
-    private void wakeWhenDue() {
-      long dueAtMs = group.pending().earliestDueMs();
-      if (dueAtMs < timerAtMs && !retryTakers.isEmpty()) {
-        dueTimer.cancel();
-        timerAtMs = dueAtMs;
-        dueTimer =
-            engine.loop().schedule(dueAtMs - engine.nowMs(), () -> engine.run(this::timerRang));
-      }
-    }
-
-    private void timerRang() {
-      timerAtMs = Delivery.NEVER_DUE;
-      markChanged();
-    }
+  private void dropLine(Group group) {
+    groupLines.computeIfPresent(
+        group.stream(),
+        (stream, lines) -> lines.remove(group) != null && lines.isEmpty() ? null : lines);
   }
 }

@@ -21,6 +21,11 @@ public record BufferLimits(int congestedBytes, long unsentBytes) {
     return 4L * congestedBytes;
   }
 
+  /** Returns what Redis clients' unfinished requests may take together: room for the largest. */
+  public long requestBytes() {
+    return Math.max(unsentBytes, 96 * MIB);
+  }
+
   /** Returns the size of the largest single reply, which leaves room for other clients'. */
   public int replyBytes() {
     return (int) Math.min(unsentBytes / 4, 1216 * MIB);

@@ -5,8 +5,8 @@ import io.sluice.broker.bytes.MalformedBytes;
 /**
  * The records in a journal frame. docs/storage.md lists their fields.
  *
- * <p>The {@code USE} records set the stream, group or delivery that later records of the same frame
- * are about. The codes are stored on disk, and never change.
+ * <p>The {@code USE} records set the database, stream, group or delivery that later records of the
+ * same frame are about. The codes are stored on disk, and never change.
  */
 enum Effect {
   USE_STREAM(1),
@@ -24,7 +24,15 @@ enum Effect {
   DELETE_CONSUMER(13),
   HOLD(14),
   RELEASE(15),
-  REMEMBER_BATCH(16);
+  REMEMBER_BATCH(16),
+  USE_DATABASE(17),
+  CLEAR_DATABASE(18),
+  RENAME_STREAM(19),
+  COPY_STREAM(20),
+  SET_EXPIRY(21),
+  REMEMBER_TOKEN(22),
+  COUNT_DUPLICATE(23),
+  SET_TOKEN_WINDOW(24);
 
   private static final Effect[] ALL = values();
 

@@ -7,30 +7,32 @@ import io.sluice.broker.keyspace.Keyspace;
 import io.sluice.broker.stream.Delivery;
 import io.sluice.broker.stream.EntryId;
 import io.sluice.broker.stream.Group;
+import io.sluice.broker.stream.IdempotentIds;
 import io.sluice.broker.stream.PendingRun;
 import io.sluice.broker.stream.Stream;
+import io.sluice.broker.topic.BrokerState;
 import io.sluice.broker.topic.ProducerTable.Source;
 import io.sluice.broker.topic.ProducerTable.StoredBatch;
-import io.sluice.broker.topic.Topics;
+import io.sluice.protocol.Limits;
 import org.jspecify.annotations.Nullable;
 
 /** Applies one journal frame, through the same methods that made the changes the first time. */
 final class EffectReplay {
-  private final Topics topics;
-  private final Keyspace keyspace;
+  private final BrokerState state;
   private final ByteReader in;
+  private Keyspace keyspace;
   private @Nullable Stream stream;
   private @Nullable Group group;
   private @Nullable Delivery delivery;
 
-  private EffectReplay(Topics topics, ByteReader frame) {
-    this.topics = topics;
-    this.keyspace = topics.keyspace();
+  private EffectReplay(BrokerState state, ByteReader frame) {
+    this.state = state;
+    this.keyspace = state.databases().get(0);
     this.in = frame;
   }
 
-  static void apply(ByteReader frame, Topics topics) {
-    EffectReplay replay = new EffectReplay(topics, frame);
+  static void apply(ByteReader frame, BrokerState state) {
+    EffectReplay replay = new EffectReplay(state, frame);
     while (frame.hasRemaining()) {
       replay.apply(Effect.withCode(frame.readByte()));
     }
@@ -38,11 +40,20 @@ final class EffectReplay {
 
   private void apply(Effect effect) {
     switch (effect) {
+      case USE_DATABASE -> keyspace = database();
       case USE_STREAM -> stream = keyspace.get(name());
       case USE_GROUP -> group = stream().group(name());
       case USE_DELIVERY -> delivery = Delivery.readFrom(in, group());
       case CREATE_STREAM -> stream = keyspace.getOrCreate(name());
-      case DELETE_STREAM -> keyspace.delete(stream().key());
+      case DELETE_STREAM -> home().delete(stream().key());
+      case CLEAR_DATABASE -> keyspace.clear();
+      case RENAME_STREAM -> home().rename(stream(), name());
+      case COPY_STREAM -> database().copy(stream(), name());
+      case SET_EXPIRY -> home().setExpiry(stream(), in.readVarint());
+      case REMEMBER_TOKEN -> stream().idempotentIds().remember(IdempotentIds.Use.readFrom(in));
+      case COUNT_DUPLICATE -> stream().idempotentIds().countDuplicate();
+      case SET_TOKEN_WINDOW ->
+          stream().idempotentIds().setWindow(IdempotentIds.Window.readFrom(in));
       case APPEND -> stream().append(id(), count(), sized(), keyspace.nodeLimits());
       case REMOVE -> stream().remove(id(), id());
       case SET_COUNTERS -> stream().setCounters(id(), in.readVarint(), id());
@@ -55,12 +66,21 @@ final class EffectReplay {
       case HOLD -> group().hold(new PendingRun(id(), count(), chosen(delivery, "delivery")));
       case RELEASE -> group().release(id(), count());
       case REMEMBER_BATCH ->
-          topics
+          state
               .producers()
               .remember(
-                  new Source(name(), name()),
+                  new Source(keyspace.database(), name(), name()),
                   new StoredBatch(in.readVarint(), id(), count(), in.readVarint()));
     }
+  }
+
+  private Keyspace database() {
+    return state.databases().get(in.readInt(Limits.DATABASES - 1));
+  }
+
+  /** Returns the stream's database, which need not be the one in use. */
+  private Keyspace home() {
+    return state.databases().get(stream().database());
   }
 
   private Name name() {

@@ -2,10 +2,13 @@ package io.sluice.broker.engine;
 
 import io.sluice.broker.bytes.ByteReader;
 import io.sluice.broker.bytes.ByteWriter;
+import io.sluice.broker.bytes.Name;
+import io.sluice.broker.keyspace.Keyspace;
 import io.sluice.broker.stream.Delivery;
 import io.sluice.broker.stream.EntryId;
 import io.sluice.broker.stream.Group;
 import io.sluice.broker.stream.GroupConsumer;
+import io.sluice.broker.stream.IdempotentIds;
 import io.sluice.broker.stream.PendingRun;
 import io.sluice.broker.stream.Stream;
 import io.sluice.broker.topic.ProducerTable.Source;
@@ -14,18 +17,19 @@ import io.sluice.broker.topic.TopicEffects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Encodes changes into the open journal frame, and points the blocked readers to those that may
- * give them work. {@link EffectReplay} is its inverse.
+ * Encodes changes into the open journal frame, and tells the observers of them. {@link
+ * EffectReplay} is its inverse.
  */
 final class EffectWriter implements TopicEffects {
-  private final BlockedReaders readers;
+  private final Observers observers;
   private ByteWriter frame = new ByteWriter(4096);
+  private int database;
   private @Nullable Stream stream;
   private @Nullable Group group;
   private @Nullable Delivery delivery;
 
-  EffectWriter(BlockedReaders readers) {
-    this.readers = readers;
+  EffectWriter(Observers observers) {
+    this.observers = observers;
   }
 
   int frameBytes() {
@@ -36,6 +40,7 @@ final class EffectWriter implements TopicEffects {
   ByteWriter takeFrame(ByteWriter next) {
     ByteWriter taken = frame;
     frame = next;
+    database = 0;
     stream = null;
     group = null;
     delivery = null;
@@ -48,6 +53,8 @@ final class EffectWriter implements TopicEffects {
 
   @Override
   public void streamCreated(Stream created) {
+    observers.changed(created);
+    use(created.database());
     begin(Effect.CREATE_STREAM);
     created.key().writeTo(frame);
     stream = created;
@@ -56,13 +63,42 @@ final class EffectWriter implements TopicEffects {
 
   @Override
   public void streamDeleted(Stream deleted) {
-    readers.streamChanged(deleted);
+    observers.deleted(deleted);
     begin(Effect.DELETE_STREAM, deleted);
   }
 
   @Override
+  public void streamRenamed(Stream target, Name newKey) {
+    observers.renamed(target, newKey);
+    begin(Effect.RENAME_STREAM, target);
+    newKey.writeTo(frame);
+  }
+
+  @Override
+  public void streamCopied(Stream source, Stream copy) {
+    observers.copied(copy);
+    begin(Effect.COPY_STREAM, source);
+    frame.writeVarint(copy.database());
+    copy.key().writeTo(frame);
+  }
+
+  @Override
+  public void expirySet(Stream target, long expiresAtMs) {
+    observers.expirySet(target, expiresAtMs);
+    begin(Effect.SET_EXPIRY, target);
+    frame.writeVarint(expiresAtMs);
+  }
+
+  @Override
+  public void databaseCleared(Keyspace keyspace) {
+    keyspace.streams().values().forEach(observers::deleted);
+    use(keyspace.database());
+    begin(Effect.CLEAR_DATABASE);
+  }
+
+  @Override
   public void appended(Stream target, EntryId first, int count, ByteReader packed) {
-    readers.streamChanged(target);
+    observers.grew(target);
     begin(Effect.APPEND, target);
     writeRange(first, count);
     frame.writeSized(packed.array(), packed.position(), packed.remaining());
@@ -70,6 +106,7 @@ final class EffectWriter implements TopicEffects {
 
   @Override
   public void removed(Stream target, EntryId from, EntryId to) {
+    observers.changed(target);
     begin(Effect.REMOVE, target);
     from.writeTo(frame);
     to.writeTo(frame);
@@ -81,6 +118,24 @@ final class EffectWriter implements TopicEffects {
     lastId.writeTo(frame);
     frame.writeVarint(entriesAdded);
     maxDeletedId.writeTo(frame);
+  }
+
+  @Override
+  public void tokenUsed(Stream target, IdempotentIds.Use use) {
+    observers.sweeper().hasTokens(target);
+    begin(Effect.REMEMBER_TOKEN, target);
+    use.writeTo(frame);
+  }
+
+  @Override
+  public void duplicateCounted(Stream target) {
+    begin(Effect.COUNT_DUPLICATE, target);
+  }
+
+  @Override
+  public void windowSet(Stream target, IdempotentIds.Window window) {
+    begin(Effect.SET_TOKEN_WINDOW, target);
+    window.writeTo(frame);
   }
 
   @Override
@@ -137,6 +192,7 @@ final class EffectWriter implements TopicEffects {
 
   @Override
   public void batchRemembered(Source source, StoredBatch batch) {
+    use(source.database());
     begin(Effect.REMEMBER_BATCH);
     source.producer().writeTo(frame);
     source.topic().writeTo(frame);
@@ -160,7 +216,7 @@ final class EffectWriter implements TopicEffects {
   }
 
   private void begin(Effect effect, Group target) {
-    readers.groupChanged(target);
+    observers.readers().groupChanged(target);
     use(target.stream());
     if (target != group) {
       begin(Effect.USE_GROUP);
@@ -170,8 +226,17 @@ final class EffectWriter implements TopicEffects {
     begin(effect);
   }
 
+  private void use(int targetDatabase) {
+    if (targetDatabase != database) {
+      begin(Effect.USE_DATABASE);
+      frame.writeVarint(targetDatabase);
+      database = targetDatabase;
+    }
+  }
+
   private void use(Stream target) {
     if (target != stream) {
+      use(target.database());
       begin(Effect.USE_STREAM);
       target.key().writeTo(frame);
       stream = target;

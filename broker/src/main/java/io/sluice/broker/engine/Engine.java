@@ -1,6 +1,10 @@
 package io.sluice.broker.engine;
 
+import io.sluice.broker.keyspace.Databases;
+import io.sluice.broker.keyspace.Keyspace;
+import io.sluice.broker.topic.BrokerState;
 import io.sluice.broker.topic.Deliveries;
+import io.sluice.broker.topic.MemoryBudget;
 import io.sluice.broker.topic.Topics;
 import java.io.IOException;
 import java.util.function.Consumer;
@@ -18,9 +22,12 @@ public final class Engine {
   private final Outboxes outboxes;
   private final BlockedReaders blockedReaders;
   private final EffectWriter effects;
-  private final Topics topics;
+  private final BrokerState state;
+  private final Watches watches = new Watches();
+  private final Sweeper sweeper;
   private final GroupCommit commits;
   private final ReplyGate gate = new ReplyGate();
+  private long operationMs;
   private boolean running;
   private boolean stopped;
 
@@ -37,8 +44,9 @@ public final class Engine {
     this.limits = BufferLimits.beside(memoryLimitBytes);
     this.outboxes = new Outboxes(this, limits.unsentBytes());
     this.blockedReaders = new BlockedReaders(this);
-    this.effects = new EffectWriter(blockedReaders);
-    this.topics = new Topics(effects, memoryLimitBytes);
+    this.sweeper = new Sweeper(this);
+    this.effects = new EffectWriter(new Observers(blockedReaders, watches, sweeper));
+    this.state = new BrokerState(effects, memoryLimitBytes);
     this.commits =
         new GroupCommit(
             loop, journal, effects, 2 * limits.congestedBytes(), this::durableUpTo, this::fail);
@@ -48,23 +56,43 @@ public final class Engine {
   public void recover() throws IOException {
     journal.recover(
         frame -> {
-          EffectReplay.apply(frame, topics);
+          EffectReplay.apply(frame, state);
           // Replay reports the same effects again, and the journal has them already.
           effects.discardFrame();
         });
-    loop.execute(() -> run(() -> Deliveries.dismissSubscribers(topics.keyspace())));
+    loop.execute(() -> run(this::tidyAfterRecovery));
+  }
+
+  private void tidyAfterRecovery() {
+    for (Keyspace keyspace : databases().all()) {
+      keyspace.streams().values().forEach(Deliveries::dismissSubscribers);
+    }
+    sweeper.sweep();
   }
 
   public Loop loop() {
     return loop;
   }
 
+  /** Returns the time, which stands still during an operation so that no key expires within one. */
   public long nowMs() {
-    return loop.nowMs();
+    return running ? operationMs : loop.nowMs();
   }
 
-  public Topics topics() {
-    return topics;
+  public Databases databases() {
+    return state.databases();
+  }
+
+  public Topics topics(int database) {
+    return state.topics(database);
+  }
+
+  public MemoryBudget budget() {
+    return state.budget();
+  }
+
+  public Watches watches() {
+    return watches;
   }
 
   public BufferLimits limits() {
@@ -96,6 +124,8 @@ public final class Engine {
       return;
     }
     int frameBytesBefore = effects.frameBytes();
+    operationMs = loop.nowMs();
+    state.databases().setTime(operationMs);
     running = true;
     try {
       operation.run();

@@ -38,11 +38,9 @@ final class AdminService {
   private static final int MAX_PAGE_NAME_BYTES = Limits.MAX_RPC_BYTES / 16;
 
   private final Engine engine;
-  private final Topics topics;
 
   AdminService(Engine engine) {
     this.engine = engine;
-    this.topics = engine.topics();
   }
 
   void bind(Methods.Factory methods) {
@@ -58,11 +56,11 @@ final class AdminService {
         .unary("DeleteGroup", DeleteGroupRequest.parser(), this::deleteGroup);
   }
 
-  private Topic createTopic(CreateTopicRequest request) {
+  private Topic createTopic(Topics topics, CreateTopicRequest request) {
     return describe(topics.create(Fields.topic(request.getTopic())));
   }
 
-  private ListTopicsResponse listTopics(ListTopicsRequest request) {
+  private ListTopicsResponse listTopics(Topics topics, ListTopicsRequest request) {
     ListTopicsResponse.Builder response = ListTopicsResponse.newBuilder();
     ByteString next =
         page(
@@ -73,22 +71,22 @@ final class AdminService {
     return response.setNextPageToken(next).build();
   }
 
-  private Topic describeTopic(DescribeTopicRequest request) {
+  private Topic describeTopic(Topics topics, DescribeTopicRequest request) {
     return describe(topics.get(Fields.topic(request.getTopic())));
   }
 
-  private DeleteTopicResponse deleteTopic(DeleteTopicRequest request) {
+  private DeleteTopicResponse deleteTopic(Topics topics, DeleteTopicRequest request) {
     topics.delete(Fields.topic(request.getTopic()));
     return DeleteTopicResponse.getDefaultInstance();
   }
 
-  private io.sluice.v1.Group createGroup(CreateGroupRequest request) {
+  private io.sluice.v1.Group createGroup(Topics topics, CreateGroupRequest request) {
     EntryId position = request.getAtEnd() ? null : Fields.position(request.getAfter());
     Name topic = Fields.topic(request.getTopic());
     return describe(topics.createGroup(topic, Fields.group(request.getGroup()), position)).build();
   }
 
-  private ListGroupsResponse listGroups(ListGroupsRequest request) {
+  private ListGroupsResponse listGroups(Topics topics, ListGroupsRequest request) {
     ListGroupsResponse.Builder response = ListGroupsResponse.newBuilder();
     ByteString next =
         page(
@@ -99,7 +97,7 @@ final class AdminService {
     return response.setNextPageToken(next).build();
   }
 
-  private io.sluice.v1.Group describeGroup(DescribeGroupRequest request) {
+  private io.sluice.v1.Group describeGroup(Topics topics, DescribeGroupRequest request) {
     Group group = topics.group(Fields.topic(request.getTopic()), Fields.group(request.getGroup()));
     io.sluice.v1.Group.Builder description = describe(group);
     group.consumers().values().stream()
@@ -108,7 +106,7 @@ final class AdminService {
     return description.build();
   }
 
-  private DeleteGroupResponse deleteGroup(DeleteGroupRequest request) {
+  private DeleteGroupResponse deleteGroup(Topics topics, DeleteGroupRequest request) {
     topics.deleteGroup(Fields.topic(request.getTopic()), Fields.group(request.getGroup()));
     return DeleteGroupResponse.getDefaultInstance();
   }

@@ -5,6 +5,7 @@ import io.sluice.broker.engine.Engine;
 import io.sluice.broker.grpc.Subscriber.Seat;
 import io.sluice.broker.stream.Group;
 import io.sluice.broker.topic.Settlement;
+import io.sluice.broker.topic.Topics;
 import io.sluice.protocol.Limits;
 import io.sluice.v1.AckRequest;
 import io.sluice.v1.AutoClaimRequest;
@@ -46,37 +47,46 @@ final class BrokerService {
         .unary("Ack", AckRequest.parser(), this::ack)
         .unary("Nack", NackRequest.parser(), this::nack)
         .unary("Extend", ExtendRequest.parser(), this::extend)
-        .rawUnary("Claim", request -> claiming.claim(ClaimRequest.parseFrom(request)))
-        .rawUnary("AutoClaim", request -> claiming.autoClaim(AutoClaimRequest.parseFrom(request)))
-        .rawUnary("Read", request -> browsing.read(ReadRequest.parseFrom(request)))
+        .rawUnary(
+            "Claim", (topics, request) -> claiming.claim(topics, ClaimRequest.parseFrom(request)))
+        .rawUnary(
+            "AutoClaim",
+            (topics, request) -> claiming.autoClaim(topics, AutoClaimRequest.parseFrom(request)))
+        .rawUnary(
+            "Read", (topics, request) -> browsing.read(topics, ReadRequest.parseFrom(request)))
         .unary("ListPending", ListPendingRequest.parser(), browsing::listPending);
   }
 
-  private SettleResponse ack(AckRequest request) {
+  private SettleResponse ack(Topics topics, AckRequest request) {
     return settle(
-        Settlement.ACK, request.getTopic(), request.getGroup(), request.getReceiptsList());
+        topics, Settlement.ACK, request.getTopic(), request.getGroup(), request.getReceiptsList());
   }
 
-  private SettleResponse nack(NackRequest request) {
+  private SettleResponse nack(Topics topics, NackRequest request) {
     Settlement nack =
         request.hasDelayMs()
             ? Settlement.nackWithDelay(
                 Fields.atMost("delay_ms", request.getDelayMs(), Limits.MAX_DELAY_MS),
                 engine.nowMs())
             : Settlement.nackWithBackoff(engine.nowMs());
-    return settle(nack, request.getTopic(), request.getGroup(), request.getReceiptsList());
+    return settle(topics, nack, request.getTopic(), request.getGroup(), request.getReceiptsList());
   }
 
-  private SettleResponse extend(ExtendRequest request) {
+  private SettleResponse extend(Topics topics, ExtendRequest request) {
     Settlement extend =
         Settlement.extend(Fields.ackDeadlineMs(request.getAckDeadlineMs()), engine.nowMs());
-    return settle(extend, request.getTopic(), request.getGroup(), request.getReceiptsList());
+    return settle(
+        topics, extend, request.getTopic(), request.getGroup(), request.getReceiptsList());
   }
 
-  private SettleResponse settle(
-      Settlement settlement, String topic, String groupName, List<Receipt> receipts) {
+  private static SettleResponse settle(
+      Topics topics,
+      Settlement settlement,
+      String topic,
+      String groupName,
+      List<Receipt> receipts) {
     Fields.checkBatchSize(Receipts.messages(receipts));
-    Group group = engine.topics().group(Fields.topic(topic), Fields.group(groupName));
+    Group group = topics.group(Fields.topic(topic), Fields.group(groupName));
     return new Receipts().apply(settlement, group, receipts).outcomes();
   }
 }

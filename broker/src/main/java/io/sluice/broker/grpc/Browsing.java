@@ -8,6 +8,7 @@ import io.sluice.broker.stream.GroupConsumer;
 import io.sluice.broker.stream.PendingFilter;
 import io.sluice.broker.stream.Ranges;
 import io.sluice.broker.stream.Stream;
+import io.sluice.broker.topic.Topics;
 import io.sluice.v1.ListPendingRequest;
 import io.sluice.v1.ListPendingResponse;
 import io.sluice.v1.PendingMessage;
@@ -24,11 +25,11 @@ final class Browsing {
     this.encoder = encoder;
   }
 
-  byte[] read(ReadRequest request) {
+  byte[] read(Topics topics, ReadRequest request) {
     encoder.begin(Fields.maxMessages(request.getMaxMessages()), MessageEncoder.MAX_BYTES);
     EntryId start = Fields.position(request.getStart());
     EntryId end = Fields.position(request.getEnd());
-    Stream stream = engine.topics().get(Fields.topic(request.getTopic()));
+    Stream stream = topics.get(Fields.topic(request.getTopic()));
     // The encoder ends the read, and the entry that it declines begins the next page.
     if (request.getReverse()) {
       Ranges.backward(
@@ -44,11 +45,10 @@ final class Browsing {
     return encoder.finish(response.build());
   }
 
-  ListPendingResponse listPending(ListPendingRequest request) {
+  ListPendingResponse listPending(Topics topics, ListPendingRequest request) {
     int pageSize = Fields.pageSize("max_messages", request.getMaxMessages());
     EntryId start = Fields.position(request.getStart());
-    Group group =
-        engine.topics().group(Fields.topic(request.getTopic()), Fields.group(request.getGroup()));
+    Group group = topics.group(Fields.topic(request.getTopic()), Fields.group(request.getGroup()));
     long nowMs = engine.nowMs();
     PendingFilter filter = PendingFilter.idleFor(Fields.minIdleMs(request.getMinIdleMs()), nowMs);
     if (!request.getConsumer().isEmpty()) {

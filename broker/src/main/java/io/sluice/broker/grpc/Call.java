@@ -6,6 +6,8 @@ import io.sluice.broker.engine.Engine;
 import io.sluice.broker.engine.Outbox;
 import io.sluice.broker.topic.BrokerException;
 import io.sluice.broker.topic.ErrorCode;
+import io.sluice.broker.topic.Topics;
+import io.sluice.protocol.Http2;
 import io.sluice.protocol.Limits;
 import io.sluice.protocol.Payloads;
 import io.sluice.protocol.Refusals;
@@ -21,6 +23,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.util.zip.GZIPInputStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One gRPC call, tied to the engine: each request runs as an operation, and everything sent back
@@ -60,6 +63,7 @@ final class Call {
   private final GrpcServerRequest<Buffer, Buffer> request;
   private final GrpcServerResponse<Buffer, Buffer> response;
   private final Outbox outbox;
+  private @Nullable Topics topics;
   private Runnable onOver = () -> {};
   private Runnable onReplySent = () -> {};
   private Future<Void> lastWrite = Future.succeededFuture();
@@ -109,6 +113,14 @@ final class Call {
             throw e;
           }
         });
+  }
+
+  /** Returns the topics of the database that the call's metadata names, or else of database 0. */
+  Topics topics() {
+    if (topics == null) {
+      topics = engine.topics(Fields.database(request.headers().get(Http2.DATABASE_HEADER)));
+    }
+    return topics;
   }
 
   long backlogBytes() {

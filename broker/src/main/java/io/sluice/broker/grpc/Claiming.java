@@ -7,6 +7,7 @@ import io.sluice.broker.stream.Claims;
 import io.sluice.broker.stream.EntryId;
 import io.sluice.broker.stream.Group;
 import io.sluice.broker.stream.PendingFilter;
+import io.sluice.broker.topic.Topics;
 import io.sluice.protocol.Limits;
 import io.sluice.v1.AutoClaimRequest;
 import io.sluice.v1.AutoClaimResponse;
@@ -28,7 +29,7 @@ final class Claiming {
     this.encoder = encoder;
   }
 
-  byte[] claim(ClaimRequest request) {
+  byte[] claim(Topics topics, ClaimRequest request) {
     Fields.checkBatchSize(request.getIdsCount());
     Name consumer = Fields.consumer(request.getConsumer());
     long nowMs = engine.nowMs();
@@ -37,7 +38,7 @@ final class Claiming {
             Fields.minIdleMs(request.getMinIdleMs()),
             nowMs,
             nowMs + Fields.ackDeadlineMs(request.getAckDeadlineMs()));
-    Group group = admit(request.getTopic(), request.getGroup());
+    Group group = admit(topics, request.getTopic(), request.getGroup());
     List<EntryId> ids = request.getIdsList().stream().map(Fields::item).toList();
 
     encoder.begin(Limits.MAX_BATCH_MESSAGES, MessageEncoder.MAX_BYTES);
@@ -48,14 +49,14 @@ final class Claiming {
     return encoder.finish(response.build());
   }
 
-  byte[] autoClaim(AutoClaimRequest request) {
+  byte[] autoClaim(Topics topics, AutoClaimRequest request) {
     Name consumer = Fields.consumer(request.getConsumer());
     int count = Math.min(Fields.maxMessages(request.getMaxMessages()), MAX_SWEEP);
     EntryId start = Fields.position(request.getStart());
     long nowMs = engine.nowMs();
     long dueAtMs = nowMs + Fields.ackDeadlineMs(request.getAckDeadlineMs());
     PendingFilter idle = PendingFilter.idleFor(Fields.minIdleMs(request.getMinIdleMs()), nowMs);
-    Group group = admit(request.getTopic(), request.getGroup());
+    Group group = admit(topics, request.getTopic(), request.getGroup());
 
     encoder.begin(count, MessageEncoder.MAX_BYTES);
     Claims.Sweep sweep =
@@ -68,9 +69,9 @@ final class Claiming {
     return encoder.finish(response.build());
   }
 
-  private Group admit(String topic, String groupName) {
-    Group group = engine.topics().group(Fields.topic(topic), Fields.group(groupName));
-    engine.topics().budget().admitRecovery(group);
+  private static Group admit(Topics topics, String topic, String groupName) {
+    Group group = topics.group(Fields.topic(topic), Fields.group(groupName));
+    topics.budget().admitRecovery(group);
     return group;
   }
 

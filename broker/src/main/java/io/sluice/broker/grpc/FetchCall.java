@@ -2,12 +2,12 @@ package io.sluice.broker.grpc;
 
 import io.sluice.broker.bytes.Name;
 import io.sluice.broker.engine.BlockedReader;
-import io.sluice.broker.engine.BlockedReaders;
 import io.sluice.broker.engine.Engine;
+import io.sluice.broker.engine.Interest;
 import io.sluice.broker.engine.Loop;
+import io.sluice.broker.engine.Wait;
 import io.sluice.broker.stream.Group;
 import io.sluice.broker.topic.Deliveries;
-import io.sluice.broker.topic.Topics;
 import io.sluice.protocol.Limits;
 import io.sluice.v1.FetchRequest;
 import io.sluice.v1.FetchResponse;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 final class FetchCall extends UnaryCall {
   private final MessageEncoder encoder;
   private Loop.Timer timeout = Loop.Timer.NONE;
-  private BlockedReaders.@Nullable Wait wait;
+  private @Nullable Wait wait;
 
   FetchCall(Engine engine, Call call, MessageEncoder encoder) {
     super(engine, call);
@@ -59,20 +59,20 @@ final class FetchCall extends UnaryCall {
     private final Name consumer;
     private final int maxMessages;
     private final int ackDeadlineMs;
+    private final Name topic;
     private final Group group;
 
     Poll(FetchRequest request) {
       consumer = Fields.consumer(request.getConsumer());
       maxMessages = Fields.maxMessages(request.getMaxMessages());
       ackDeadlineMs = Fields.ackDeadlineMs(request.getAckDeadlineMs());
-      group =
-          engine.topics().join(Fields.topic(request.getTopic()), Fields.group(request.getGroup()));
+      topic = Fields.topic(request.getTopic());
+      group = call.topics().join(topic, Fields.group(request.getGroup()));
     }
 
     boolean answerIfAny() {
       encoder.begin(maxMessages, MessageEncoder.MAX_BYTES);
-      Deliveries.fetch(
-          group, consumer, ackDeadlineMs, engine.nowMs(), engine.topics().budget(), encoder);
+      Deliveries.fetch(group, consumer, ackDeadlineMs, engine.nowMs(), engine.budget(), encoder);
       if (encoder.count() == 0) {
         return false;
       }
@@ -81,19 +81,14 @@ final class FetchCall extends UnaryCall {
     }
 
     void block() {
-      wait = engine.blockedReaders().block(this, List.of(group));
-    }
-
-    @Override
-    public boolean takesRetries() {
-      return true;
+      wait = engine.blockedReaders().block(this, List.of(new Interest.NewOrDue(group)));
     }
 
     @Override
     public void wake() {
       call.run(
           () -> {
-            Topics.requireExists(group);
+            call.topics().requireStillThere(topic, group);
             requireRoom();
             if (!answerIfAny()) {
               block();

@@ -3,12 +3,30 @@ package io.sluice.broker.grpc;
 import io.sluice.broker.bytes.Name;
 import io.sluice.broker.stream.EntryId;
 import io.sluice.broker.topic.BrokerException;
+import io.sluice.protocol.Http2;
 import io.sluice.protocol.Limits;
 import io.sluice.v1.MessageId;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Checks the fields that many requests share, and converts them to the engine's types and back. */
 final class Fields {
   private Fields() {}
+
+  /** Reads the metadata that names a database, of which there may be none. */
+  static int database(@Nullable String value) {
+    if (value == null) {
+      return 0;
+    }
+    return IntStream.range(0, Limits.DATABASES)
+        .filter(database -> value.equals(Integer.toString(database)))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                BrokerException.invalid(
+                    "The metadata '%s' must be a number from 0 to %d."
+                        .formatted(Http2.DATABASE_HEADER, Limits.DATABASES - 1)));
+  }
 
   static Name topic(String value) {
     return name("topic", value);

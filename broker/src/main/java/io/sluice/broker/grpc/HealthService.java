@@ -38,7 +38,7 @@ final class HealthService {
         .of(DESCRIPTOR)
         .call("Check", call -> new Inquiry(call, false))
         .call("Watch", call -> new Inquiry(call, true))
-        .unary("List", HealthListRequest.parser(), request -> list());
+        .unary("List", HealthListRequest.parser(), (topics, request) -> list());
   }
 
   private HealthListResponse list() {

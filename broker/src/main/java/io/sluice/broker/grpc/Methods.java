@@ -6,6 +6,7 @@ import com.google.protobuf.MessageLite;
 import com.google.protobuf.Parser;
 import io.sluice.broker.engine.Engine;
 import io.sluice.broker.engine.Outbox;
+import io.sluice.broker.topic.Topics;
 import io.vertx.grpc.common.GrpcMessageDecoder;
 import io.vertx.grpc.common.GrpcMessageEncoder;
 import io.vertx.grpc.common.ServiceMethod;
@@ -14,6 +15,7 @@ import io.vertx.grpc.server.GrpcServer;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Objects;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 
 /** Binds the methods of one service to the code that handles them. */
@@ -21,7 +23,7 @@ final class Methods {
   /** A unary method that reads and writes the wire form itself. */
   @FunctionalInterface
   interface RawUnary {
-    byte[] answer(ByteBuffer request) throws IOException;
+    byte[] answer(Topics topics, ByteBuffer request) throws IOException;
   }
 
   /** What all the services of a port share. */
@@ -45,8 +47,9 @@ final class Methods {
     this.serviceName = serviceName;
   }
 
-  <R> Methods unary(String name, Parser<R> parser, Function<R, MessageLite> method) {
-    return rawUnary(name, request -> method.apply(parser.parseFrom(request)).toByteArray());
+  <R> Methods unary(String name, Parser<R> parser, BiFunction<Topics, R, MessageLite> method) {
+    return rawUnary(
+        name, (topics, request) -> method.apply(topics, parser.parseFrom(request)).toByteArray());
   }
 
   Methods rawUnary(String name, RawUnary method) {
@@ -56,7 +59,7 @@ final class Methods {
             new UnaryCall(port.engine(), call) {
               @Override
               void handle(ByteBuffer received) throws IOException {
-                call.answer(method.answer(received));
+                call.answer(method.answer(call.topics(), received));
               }
             });
   }

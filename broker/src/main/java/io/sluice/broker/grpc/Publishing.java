@@ -3,7 +3,6 @@ package io.sluice.broker.grpc;
 import io.sluice.broker.engine.Engine;
 import io.sluice.broker.stream.EntryBatch;
 import io.sluice.broker.topic.BrokerException;
-import io.sluice.broker.topic.ProducerTable.Source;
 import io.sluice.broker.topic.Topics;
 import io.sluice.v1.IdRange;
 import io.sluice.v1.PublishResponse;
@@ -21,22 +20,18 @@ final class Publishing {
     this.engine = engine;
   }
 
-  byte[] publish(ByteBuffer request) {
+  byte[] publish(Topics topics, ByteBuffer request) {
     PublishDecoder.Envelope envelope;
     try {
       envelope = decoder.decode(request, batch);
     } catch (IOException e) {
       throw Call.undecodable(e);
     }
-    Topics topics = engine.topics();
     Topics.Published published =
         envelope.producer().length() == 0
             ? topics.publish(envelope.topic(), batch, engine.nowMs())
             : topics.publishOnce(
-                new Source(envelope.producer(), envelope.topic()),
-                envelope.sequence(),
-                batch,
-                engine.nowMs());
+                envelope.producer(), envelope.topic(), envelope.sequence(), batch, engine.nowMs());
     return PublishResponse.newBuilder()
         .addIds(
             IdRange.newBuilder()
@@ -51,8 +46,9 @@ final class Publishing {
     return new Call.Handler() {
       @Override
       public void onRequest(ByteBuffer request) {
+        Topics topics = call.topics();
         try {
-          call.send(publish(request));
+          call.send(publish(topics, request));
         } catch (BrokerException refusal) {
           if (refusal.code().isTemporary()) {
             // The client will send this batch again, so no later one may be stored before it.

@@ -9,7 +9,6 @@ import io.sluice.broker.topic.BrokerException;
 import io.sluice.broker.topic.Deliveries;
 import io.sluice.broker.topic.ErrorCode;
 import io.sluice.broker.topic.Settlement;
-import io.sluice.broker.topic.Topics;
 import io.sluice.protocol.Limits;
 import io.sluice.v1.SubscribeRequest;
 import io.sluice.v1.SubscribeResponse;
@@ -50,7 +49,7 @@ final class SubscribeCall implements Call.Handler {
     Fields.checkBatchSize(settled);
 
     Subscriber current = subscriber != null ? subscriber : newSubscriber(request.getOpen());
-    Topics.requireExists(current.seat.group());
+    current.requireGroup();
     if (settled > 0) {
       settle(request, current);
     }
@@ -66,8 +65,7 @@ final class SubscribeCall implements Call.Handler {
   private Subscriber newSubscriber(Subscription open) {
     Name consumer = Fields.consumer(open.getConsumer());
     int ackDeadlineMs = Fields.ackDeadlineMs(open.getAckDeadlineMs());
-    Group group =
-        engine.topics().join(Fields.topic(open.getTopic()), Fields.group(open.getGroup()));
+    Group group = call.topics().join(Fields.topic(open.getTopic()), Fields.group(open.getGroup()));
     return new Subscriber(engine, call, encoder, new Seat(group, consumer), ackDeadlineMs);
   }
 
@@ -101,7 +99,7 @@ final class SubscribeCall implements Call.Handler {
   }
 
   private void beat(Subscriber open) {
-    Topics.requireExists(open.seat.group());
+    open.requireGroup();
     if (!open.isBackedUp()) {
       call.send(SubscribeResponse.getDefaultInstance());
     }

@@ -2,11 +2,11 @@ package io.sluice.broker.grpc;
 
 import io.sluice.broker.bytes.Name;
 import io.sluice.broker.engine.BlockedReader;
-import io.sluice.broker.engine.BlockedReaders;
 import io.sluice.broker.engine.Engine;
+import io.sluice.broker.engine.Interest;
+import io.sluice.broker.engine.Wait;
 import io.sluice.broker.stream.Group;
 import io.sluice.broker.topic.Deliveries;
-import io.sluice.broker.topic.Topics;
 import io.sluice.protocol.Http2;
 import io.sluice.protocol.Limits;
 import io.sluice.v1.SubscribeResponse;
@@ -26,18 +26,20 @@ final class Subscriber implements BlockedReader {
 
   final Seat seat;
   final int ackDeadlineMs;
+  private final Name topic;
   private final Engine engine;
   private final Call call;
   private final MessageEncoder encoder;
   private long creditMessages;
   private long creditBytes;
-  private BlockedReaders.@Nullable Wait wait;
+  private @Nullable Wait wait;
 
   Subscriber(Engine engine, Call call, MessageEncoder encoder, Seat seat, int ackDeadlineMs) {
     this.engine = engine;
     this.call = call;
     this.encoder = encoder;
     this.seat = seat;
+    this.topic = seat.group().stream().key();
     this.ackDeadlineMs = ackDeadlineMs;
   }
 
@@ -70,7 +72,7 @@ final class Subscriber implements BlockedReader {
 
   void getInLine() {
     if (shouldGetInLine()) {
-      wait = engine.blockedReaders().block(this, List.of(seat.group()));
+      wait = engine.blockedReaders().block(this, List.of(new Interest.NewOrDue(seat.group())));
     }
   }
 
@@ -82,9 +84,8 @@ final class Subscriber implements BlockedReader {
     }
   }
 
-  @Override
-  public boolean takesRetries() {
-    return true;
+  void requireGroup() {
+    call.topics().requireStillThere(topic, seat.group());
   }
 
   @Override
@@ -94,17 +95,12 @@ final class Subscriber implements BlockedReader {
   }
 
   private void sendBatch() {
-    Topics.requireExists(seat.group());
+    requireGroup();
     encoder.begin(
         (int) Math.min(creditMessages, Limits.MAX_BATCH_MESSAGES),
         (int) Math.min(creditBytes, Http2.BATCH_BYTES));
     Deliveries.fetch(
-        seat.group(),
-        seat.consumer(),
-        ackDeadlineMs,
-        engine.nowMs(),
-        engine.topics().budget(),
-        encoder);
+        seat.group(), seat.consumer(), ackDeadlineMs, engine.nowMs(), engine.budget(), encoder);
     if (encoder.count() > 0) {
       creditMessages -= encoder.count();
       creditBytes -= encoder.bytes();

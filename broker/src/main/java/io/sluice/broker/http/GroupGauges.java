@@ -4,6 +4,7 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import io.sluice.broker.bytes.Name;
+import io.sluice.broker.keyspace.Databases;
 import io.sluice.broker.keyspace.Keyspace;
 import io.sluice.broker.stream.Group;
 import io.sluice.broker.stream.Stream;
@@ -12,19 +13,22 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** One group's figures at one moment. They are read on the loop, and may be rendered off it. */
-record GroupGauges(Name topic, Name group, long lag, long pending, long lagMs) {
+record GroupGauges(int database, Name topic, Name group, long lag, long pending, long lagMs) {
 
-  static List<GroupGauges> readAll(Keyspace keyspace, long nowMs) {
+  static List<GroupGauges> readAll(Databases databases, long nowMs) {
     List<GroupGauges> all = new ArrayList<>();
-    for (Stream stream : keyspace.streams().values()) {
-      for (Group group : stream.groups().values()) {
-        all.add(
-            new GroupGauges(
-                stream.key(),
-                group.name(),
-                group.lag(),
-                group.pending().count(),
-                Deliveries.lagMs(group, nowMs)));
+    for (Keyspace keyspace : databases.all()) {
+      for (Stream stream : keyspace.streams().values()) {
+        for (Group group : stream.groups().values()) {
+          all.add(
+              new GroupGauges(
+                  stream.database(),
+                  stream.key(),
+                  group.name(),
+                  group.lag(),
+                  group.pending().count(),
+                  Deliveries.lagMs(group, nowMs)));
+        }
       }
     }
     return all;
@@ -32,6 +36,8 @@ record GroupGauges(Name topic, Name group, long lag, long pending, long lagMs) {
 
   void registerIn(MeterRegistry registry) {
     Tags tags = Tags.of("topic", topic.toString(), "partition", "0", "group", group.toString());
+    // Prometheus takes an empty label as none, so database 0 has just the three.
+    tags = tags.and("db", database == 0 ? "" : Integer.toString(database));
     Gauge.builder("sluice.group.lag.messages", () -> lag)
         .description("Messages that the group has never delivered.")
         .tags(tags)

@@ -108,10 +108,10 @@ public final class HttpPort implements Port {
   }
 
   private Future<Buffer> scrape() {
-    MemoryBudget memory = engine.topics().budget();
+    MemoryBudget memory = engine.budget();
     long usedBytes = memory.usedBytes();
     Promise<List<GroupGauges>> durable = Promise.promise();
-    List<GroupGauges> gauges = GroupGauges.readAll(engine.topics().keyspace(), engine.nowMs());
+    List<GroupGauges> gauges = GroupGauges.readAll(engine.databases(), engine.nowMs());
     engine.whenDurable(() -> durable.complete(gauges));
     return durable
         .future()

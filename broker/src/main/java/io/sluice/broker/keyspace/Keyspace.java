@@ -1,74 +1,221 @@
 package io.sluice.broker.keyspace;
 
 import io.sluice.broker.bytes.Name;
+import io.sluice.broker.stream.FrozenStream;
 import io.sluice.broker.stream.Group;
-import io.sluice.broker.stream.MemoryMeter;
 import io.sluice.broker.stream.NodeLimits;
 import io.sluice.broker.stream.Stream;
+import io.sluice.broker.stream.StreamKey;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.NavigableSet;
+import java.util.Objects;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Every stream, by key. */
+/** One database: its streams by key, and when they expire. */
 public final class Keyspace {
+  /** The expiry time of a key that has none. */
+  public static final long NO_EXPIRY = -1;
+
+  private static final int TTL_SAMPLE = 1000;
+
+  private final Databases all;
+  private final int database;
   private final KeyspaceEffects effects;
-  private final MemoryMeter memory = new MemoryMeter();
 
-  // Operations look keys up by hash; listings resume from a key, which needs the order.
-  private final Map<Name, Stream> byKey = new HashMap<>();
+  // Operations look keys up by hash. Listings resume from a key, and scans from a number.
+  private Map<Name, Slot> byKey = new HashMap<>();
   private final NavigableMap<Name, Stream> inOrder = new TreeMap<>();
+  private final NavigableSet<Slot> bySerial = new TreeSet<>(Slot.BY_SERIAL);
+  private final NavigableSet<Slot> byExpiry = new TreeSet<>(Slot.BY_EXPIRY);
+  private long lastSerial;
 
-  public Keyspace(KeyspaceEffects effects) {
+  Keyspace(Databases all, int database, KeyspaceEffects effects) {
+    this.all = all;
+    this.database = database;
     this.effects = effects;
   }
 
+  public int database() {
+    return database;
+  }
+
+  /** Returns the stream. One whose time has come is deleted instead. */
   public @Nullable Stream get(Name key) {
-    return byKey.get(key);
+    Slot slot = slot(key);
+    return slot == null ? null : slot.stream();
   }
 
   /** Returns the group, or null if it or its stream is missing. */
   public @Nullable Group group(Name key, Name name) {
-    Stream stream = byKey.get(key);
+    Stream stream = get(key);
     return stream == null ? null : stream.group(name);
   }
 
   public Stream getOrCreate(Name key) {
-    Stream stream = byKey.get(key);
+    Stream stream = get(key);
     if (stream == null) {
-      stream = new Stream(key, effects, memory);
+      stream = new Stream(new StreamKey(database, key), effects, all.memory());
       effects.streamCreated(stream);
-      byKey.put(key, stream);
-      inOrder.put(key, stream);
+      link(new Slot(stream, ++lastSerial, NO_EXPIRY));
     }
     return stream;
   }
 
   /** Deletes a stream with its groups, and tells whether there was one. */
   public boolean delete(Name key) {
-    Stream stream = byKey.remove(key);
-    if (stream == null) {
-      return false;
+    Slot slot = slot(key);
+    if (slot != null) {
+      delete(slot);
     }
-    effects.streamDeleted(stream);
-    inOrder.remove(key);
-    stream.discard();
-    return true;
+    return slot != null;
   }
 
-  /** Returns a live view of the streams, by key. */
+  public void clear() {
+    if (!byKey.isEmpty()) {
+      effects.databaseCleared(this);
+      inOrder.values().forEach(Stream::discard);
+      all.memory().add((long) -Slot.EXPIRY_BYTES * byExpiry.size());
+      byKey = new HashMap<>();
+      inOrder.clear();
+      bySerial.clear();
+      byExpiry.clear();
+    }
+  }
+
+  /** Gives a stream another key, in place of any that is there. It keeps its expiry. */
+  public void rename(Stream stream, Name newKey) {
+    Slot old = slotOf(stream);
+    long serial = vacate(newKey);
+    effects.streamRenamed(stream, newKey);
+    unlink(old);
+    stream.rename(newKey);
+    link(new Slot(stream, serial, old.expiresAtMs()));
+  }
+
+  /** Puts a copy of a stream from any database here, in place of any other that has the key. */
+  public Stream copy(Stream source, Name key) {
+    long serial = vacate(key);
+    Stream copy = new Stream(new StreamKey(database, key), effects, all.memory());
+    FrozenStream.copy(source, copy);
+    effects.streamCopied(source, copy);
+    link(new Slot(copy, serial, all.get(source.database()).expiresAtMs(source)));
+    return copy;
+  }
+
+  /** Returns the last millisecond of the stream's life, or {@link #NO_EXPIRY}. */
+  public long expiresAtMs(Stream stream) {
+    return slotOf(stream).expiresAtMs();
+  }
+
+  public void setExpiry(Stream stream, long expiresAtMs) {
+    effects.expirySet(stream, expiresAtMs);
+    Slot old = slotOf(stream);
+    unlink(old);
+    link(new Slot(stream, old.serial(), expiresAtMs));
+  }
+
+  public int expiringCount() {
+    return byExpiry.size();
+  }
+
+  /** Returns the mean time left to a sample of the keys that expire, or 0 if none does. */
+  public long typicalTtlMs() {
+    return (long)
+        byExpiry.stream()
+            .limit(TTL_SAMPLE)
+            .mapToDouble(slot -> Math.max(0, slot.expiresAtMs() - all.nowMs()))
+            .average()
+            .orElse(0);
+  }
+
+  /** Returns a live view of the streams, by key. It may show one that has only just expired. */
   public NavigableMap<Name, Stream> streams() {
     return Collections.unmodifiableNavigableMap(inOrder);
   }
 
-  public NodeLimits nodeLimits() {
-    return NodeLimits.DEFAULT;
+  /**
+   * Visits about {@code count} keys, newest first. A scan from cursor 0 until the result is 0 again
+   * visits, once each, the keys that were there throughout.
+   */
+  public long scan(long cursor, long count, Consumer<Name> visitor) {
+    long left = count;
+    for (Slot slot : Slot.upTo(bySerial, cursor <= 0 ? lastSerial : cursor).descendingSet()) {
+      if (left-- == 0) {
+        return slot.serial();
+      }
+      if (!slot.hasExpired(all.nowMs())) {
+        visitor.accept(slot.stream().key());
+      }
+    }
+    return 0;
   }
 
-  /** Returns the count of the memory that all streams take. */
-  public MemoryMeter memory() {
-    return memory;
+  public NodeLimits nodeLimits() {
+    return all.nodeLimits();
+  }
+
+  /** Deletes up to {@code limit} expired streams, and returns the expiry time of the next. */
+  long deleteExpired(int limit) {
+    for (int i = 0; i < limit && !byExpiry.isEmpty(); i++) {
+      if (slot(byExpiry.first().stream().key()) != null) {
+        break;
+      }
+    }
+    return byExpiry.isEmpty() ? Long.MAX_VALUE : byExpiry.first().expiresAtMs();
+  }
+
+  private @Nullable Slot slot(Name key) {
+    Slot slot = byKey.get(key);
+    if (slot != null && slot.hasExpired(all.nowMs())) {
+      delete(slot);
+      all.countExpiry();
+      return null;
+    }
+    return slot;
+  }
+
+  private Slot slotOf(Stream stream) {
+    return Objects.requireNonNull(byKey.get(stream.key()));
+  }
+
+  /** Returns the serial for the key's next stream. A scan must not miss a key that is replaced. */
+  private long vacate(Name key) {
+    Slot slot = slot(key);
+    if (slot == null) {
+      return ++lastSerial;
+    }
+    delete(slot);
+    return slot.serial();
+  }
+
+  private void delete(Slot slot) {
+    effects.streamDeleted(slot.stream());
+    unlink(slot);
+    slot.stream().discard();
+  }
+
+  private void link(Slot slot) {
+    byKey.put(slot.stream().key(), slot);
+    inOrder.put(slot.stream().key(), slot.stream());
+    bySerial.add(slot);
+    if (slot.expiresAtMs() != NO_EXPIRY) {
+      byExpiry.add(slot);
+      all.memory().add(Slot.EXPIRY_BYTES);
+    }
+  }
+
+  private void unlink(Slot slot) {
+    byKey.remove(slot.stream().key());
+    inOrder.remove(slot.stream().key());
+    bySerial.remove(slot);
+    if (byExpiry.remove(slot)) {
+      all.memory().add(-Slot.EXPIRY_BYTES);
+    }
   }
 }

@@ -1,15 +1,23 @@
 package io.sluice.broker.resp;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.sluice.broker.bytes.Name;
 import io.sluice.protocol.Limits;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.IntStream;
 
 /** One command's arguments, as slices of the input buffer. The command's name is argument 0. */
 final class Arguments {
-  private static final int KEPT_ARGUMENTS = 4096;
-  private static final int MAX_QUOTED_BYTES = 128;
+  /** The most keys that a client may wait on or watch. */
+  static final int MAX_KEYS = 65_536;
+
+  static final int MAX_QUOTED_BYTES = 128;
+  static final String NOT_AN_INTEGER = "ERR value is not an integer or out of range";
+
+  private static final int KEPT_ARGUMENTS = 64;
   private static final byte[] NOTHING = {};
 
   /** Each argument's offset from the command's start, and its length. */
@@ -21,6 +29,10 @@ final class Arguments {
 
   void clear() {
     count = 0;
+  }
+
+  /** Lets go of the input, and of the room that a long command needed. */
+  void release() {
     bytes = NOTHING;
     if (slices.length > 2 * KEPT_ARGUMENTS) {
       slices = new int[16];
@@ -38,6 +50,26 @@ final class Arguments {
   void locate(byte[] input, int commandStart) {
     bytes = input;
     base = commandStart;
+  }
+
+  /** Returns the arguments from one on, in memory of their own. */
+  Arguments copyFrom(int first) {
+    Arguments copy = new Arguments();
+    for (int i = first; i < count; i++) {
+      copy.add(offset(i) - offset(first), length(i));
+    }
+    copy.bytes = Arrays.copyOfRange(bytes, offset(first), offset(count - 1) + length(count - 1));
+    return copy;
+  }
+
+  /** Returns the size of the arguments together, with the few bytes between them. */
+  int spanBytes() {
+    return offset(count - 1) + length(count - 1) - offset(0);
+  }
+
+  /** Returns the memory that the index of the arguments takes. */
+  long indexBytes() {
+    return (long) Integer.BYTES * slices.length;
   }
 
   int count() {
@@ -70,38 +102,100 @@ final class Arguments {
     return true;
   }
 
-  static int upperCase(byte b) {
+  /** The same, and that at least this many arguments follow it. */
+  boolean isOption(int index, String word, int values) {
+    return index + values < count && is(index, word);
+  }
+
+  static int upperCase(int b) {
     return b >= 'a' && b <= 'z' ? b - ('a' - 'A') : b;
   }
 
   Name name(int index) {
     if (length(index) > Limits.MAX_NAME_BYTES) {
       throw new RespError(
-          "ERR a key, group or consumer name may take at most " + Limits.MAX_NAME_BYTES + " bytes");
+          "ERR a key, name or pattern may take at most " + Limits.MAX_NAME_BYTES + " bytes");
     }
     return Name.copyOf(bytes, offset(index), length(index));
   }
 
+  List<Name> namesFrom(int first) {
+    return IntStream.range(first, count).mapToObj(this::name).toList();
+  }
+
+  /** Returns an argument within the limit on names, with a character for each byte. */
+  String text(int index) {
+    return new String(name(index).toByteArray(), ISO_8859_1);
+  }
+
   /** Returns the start of an argument, to quote in an error. */
   String quote(int index) {
-    return new String(bytes, offset(index), Math.min(length(index), MAX_QUOTED_BYTES), UTF_8);
+    return RespError.quote(bytes, offset(index), Math.min(length(index), MAX_QUOTED_BYTES));
+  }
+
+  /** Returns the start of an argument in upper case, to switch on. */
+  String keyword(int index) {
+    return quote(index).toUpperCase(Locale.ROOT);
   }
 
   long integer(int index) {
-    return integer(index, "ERR value is not an integer or out of range");
+    return integer(index, NOT_AN_INTEGER);
   }
 
   /** Reads a signed 64-bit number. As in Redis, only its shortest spelling counts. */
   long integer(int index, String error) {
-    String text = quote(index);
-    try {
-      long value = Long.parseLong(text);
-      if (Long.toString(value).equals(text)) {
-        return value;
-      }
-    } catch (NumberFormatException e) {
+    int at = offset(index);
+    int end = at + length(index);
+    boolean negative = at < end && bytes[at] == '-';
+    at += negative ? 1 : 0;
+    if (at == end || (bytes[at] == '0' && length(index) > 1)) {
       throw new RespError(error);
     }
-    throw new RespError(error);
+    // Counting downward reaches the lowest number, which has no positive twin.
+    long value = 0;
+    for (; at < end; at++) {
+      int digit = bytes[at] - '0';
+      if (digit < 0 || digit > 9 || value < (Long.MIN_VALUE + digit) / 10) {
+        throw new RespError(error);
+      }
+      value = value * 10 - digit;
+    }
+    if (!negative && value == Long.MIN_VALUE) {
+      throw new RespError(error);
+    }
+    return negative ? value : -value;
+  }
+
+  /** Reads a number that is at least 1, with one error for all that can be wrong. */
+  long positive(int index, String error) {
+    long value = integer(index, error);
+    if (value < 1) {
+      throw new RespError(error);
+    }
+    return value;
+  }
+
+  int database(int index) {
+    long value = integer(index);
+    if (value != (int) value) {
+      throw new RespError(
+          "ERR value is out of range, value must between -2147483648 and 2147483647");
+    }
+    if (value < 0 || value >= Limits.DATABASES) {
+      throw new RespError("ERR DB index is out of range");
+    }
+    return (int) value;
+  }
+
+  /** Reads how long to block, where 0 is for ever. */
+  long timeoutMs(int index, long nowMs) {
+    long timeoutMs = integer(index, "ERR timeout is not an integer or out of range");
+    if (timeoutMs < 0) {
+      throw new RespError("ERR timeout is negative");
+    }
+    if (timeoutMs > Long.MAX_VALUE - nowMs) {
+      throw new RespError("ERR timeout is out of range");
+    }
+    return timeoutMs;
   }
 }

@@ -1,16 +1,151 @@
 package io.sluice.broker.resp;
 
-/** What a command may do with the connection that sent it. */
-interface Client {
-  RespWriter out();
+import io.sluice.broker.bytes.Name;
+import io.sluice.broker.engine.Engine;
+import io.sluice.broker.engine.Watches;
+import io.sluice.broker.keyspace.Keyspace;
+import io.sluice.broker.stream.Group;
+import io.sluice.broker.stream.Stream;
+import io.sluice.broker.topic.Topics;
+import org.jspecify.annotations.Nullable;
 
-  /**
-   * Holds back the client's later commands until {@link #unblock}.
-   *
-   * @param onDisconnect runs if the client goes away first
-   */
-  void block(Runnable onDisconnect);
+/** One Redis client as its commands see it: what it has chosen, queued, watched or waits for. */
+final class Client {
+  /** The connection beneath. */
+  interface Wire {
+    String remoteAddress();
 
-  /** Sends what has been written to {@link #out}, and lets the client go on. */
-  void unblock();
+    String localAddress();
+
+    long inputBytes();
+
+    long outputBytes();
+
+    /** Sends what has been written, and goes on with the commands that have waited. */
+    void unblocked();
+
+    /** Runs no further command, and closes once the replies so far have been sent. */
+    void closeAfterReplies();
+
+    /** Closes at once. */
+    void abort();
+  }
+
+  final long id;
+  final long connectedAtMs;
+  final Wire wire;
+  String name = "";
+  String libraryName = "";
+  String libraryVersion = "";
+  long activeAtMs;
+  @Nullable Command lastCommand;
+
+  /** The commands since MULTI. */
+  @Nullable Transaction transaction;
+
+  /** The command that holds back its later ones. */
+  @Nullable BlockedCommand blocked;
+
+  /** False inside EXEC, where a command answers as if its wait had run out. */
+  boolean mayBlock = true;
+
+  private final Engine engine;
+  private final RespWriter out;
+  private Topics topics;
+  private Watches.@Nullable Watch watch;
+
+  Client(long id, Engine engine, Wire wire, RespWriter out) {
+    this.id = id;
+    this.engine = engine;
+    this.wire = wire;
+    this.out = out;
+    this.topics = engine.topics(0);
+    this.connectedAtMs = engine.nowMs();
+    this.activeAtMs = connectedAtMs;
+  }
+
+  Engine engine() {
+    return engine;
+  }
+
+  long nowMs() {
+    return engine.nowMs();
+  }
+
+  RespWriter out() {
+    return out;
+  }
+
+  Topics topics() {
+    return topics;
+  }
+
+  Keyspace keyspace() {
+    return topics.keyspace();
+  }
+
+  void select(int database) {
+    topics = engine.topics(database);
+  }
+
+  /** Returns the stream that an argument names, or refuses. */
+  Stream stream(Arguments args, int keyIndex) {
+    Stream stream = keyspace().get(args.name(keyIndex));
+    if (stream == null) {
+      throw RespError.noKey();
+    }
+    return stream;
+  }
+
+  /** Returns the group that a command's first two arguments name, or refuses. */
+  Group group(Arguments args) {
+    Group group = keyspace().group(args.name(1), args.name(2));
+    if (group == null) {
+      throw RespError.noKeyOrGroup(args.name(1), args.name(2), "");
+    }
+    return group;
+  }
+
+  void watch(Name key) {
+    if (watch == null) {
+      watch = engine.watches().open();
+    }
+    watch.add(keyspace(), key);
+  }
+
+  int watchedKeys() {
+    return watch == null ? 0 : watch.size();
+  }
+
+  boolean watchedKeyChanged() {
+    return watch != null && watch.isBroken(engine.databases());
+  }
+
+  void unwatch() {
+    if (watch != null) {
+      watch.close();
+      watch = null;
+    }
+  }
+
+  /** Forgets the transaction and the watched keys. */
+  void endTransaction() {
+    transaction = null;
+    unwatch();
+  }
+
+  /** Returns the memory that it holds in queued commands, watched keys and a blocked read. */
+  long memoryBytes() {
+    return (transaction == null ? 0 : transaction.memoryBytes())
+        + (watch == null ? 0 : watch.memoryBytes())
+        + (blocked == null ? 0 : blocked.memoryBytes());
+  }
+
+  /** Lets go of everything. A read that it was blocked in takes nothing. */
+  void disconnected() {
+    endTransaction();
+    if (blocked != null) {
+      blocked.abandon();
+    }
+  }
 }

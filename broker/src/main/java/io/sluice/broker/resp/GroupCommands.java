@@ -1,89 +1,131 @@
 package io.sluice.broker.resp;
 
 import io.sluice.broker.bytes.Name;
-import io.sluice.broker.engine.Engine;
 import io.sluice.broker.stream.EntryId;
 import io.sluice.broker.stream.Group;
 import io.sluice.broker.stream.Stream;
-import io.sluice.broker.topic.Topics;
 
-/** XGROUP CREATE and XACK. */
+/** XGROUP. */
 final class GroupCommands {
+  private static final int FIRST_OPTION = 5;
   private static final int MAX_CREATE_ARGUMENTS = 8;
 
-  private final Topics topics;
-
-  GroupCommands(Engine engine) {
-    this.topics = engine.topics();
+  private record Options(boolean mayCreateStream, long entriesRead) {
+    static Options parse(Arguments args) {
+      boolean mayCreateStream = false;
+      long entriesRead = Group.UNKNOWN_READ_COUNT;
+      for (int i = FIRST_OPTION; i < args.count(); i++) {
+        if (args.is(i, "MKSTREAM") && args.is(1, "CREATE")) {
+          mayCreateStream = true;
+        } else if (args.isOption(i, "ENTRIESREAD", 1)) {
+          entriesRead = args.integer(++i);
+          if (entriesRead < Group.UNKNOWN_READ_COUNT) {
+            throw new RespError("ERR value for ENTRIESREAD must be positive or -1");
+          }
+        } else {
+          throw RespError.subcommandSyntax(args);
+        }
+      }
+      return new Options(mayCreateStream, entriesRead);
+    }
   }
 
-  void xgroup(Arguments args, Client client) {
-    if (!args.is(1, "CREATE")) {
-      throw new RespError(
-          "ERR unknown subcommand '" + args.quote(1) + "'. This server has XGROUP CREATE.");
+  private GroupCommands() {}
+
+  static void addTo(CommandTable.Section table) {
+    table.addParent("xgroup", "Makes and changes groups.");
+    table
+        .add("xgroup|create", -5, GroupCommands::create)
+        .flags("write denyoom")
+        .takes("key group <id|$> [MKSTREAM] [ENTRIESREAD count]", "RW insert")
+        .does("Makes a group that reads on after an ID.");
+    table
+        .add("xgroup|setid", -5, GroupCommands::setId)
+        .flags("write")
+        .takes("key group <id|$> [ENTRIESREAD count]", "RW update")
+        .does("Moves a group to another ID.");
+    table
+        .add("xgroup|destroy", 4, GroupCommands::destroy)
+        .flags("write")
+        .takes("key group", "RW delete")
+        .does("Deletes a group with its pending entries.");
+    table
+        .add("xgroup|createconsumer", 5, GroupCommands::createConsumer)
+        .flags("write denyoom")
+        .takes("key group consumer", "RW insert")
+        .does("Adds a consumer.");
+    table
+        .add("xgroup|delconsumer", 5, GroupCommands::deleteConsumer)
+        .flags("write")
+        .takes("key group consumer", "RW delete")
+        .does("Deletes a consumer. What it holds stops being pending.");
+  }
+
+  /** Returns the group that a subcommand names in a stream that exists, or refuses. */
+  static Group groupIn(Stream stream, Arguments args) {
+    Group group = stream.group(args.name(3));
+    if (group == null) {
+      throw RespError.noGroup(stream.key(), args.name(3));
     }
-    if (args.count() < 5) {
-      throw RespError.arity("xgroup|create");
-    }
-    boolean mayCreateStream = false;
-    long entriesRead = Group.UNKNOWN_READ_COUNT;
-    for (int i = 5; i < args.count(); i++) {
-      if (args.is(i, "MKSTREAM")) {
-        mayCreateStream = true;
-      } else if (args.is(i, "ENTRIESREAD") && i + 1 < args.count()) {
-        entriesRead = args.integer(++i);
-        if (entriesRead < Group.UNKNOWN_READ_COUNT) {
-          throw new RespError("ERR value for ENTRIESREAD must be positive or -1");
-        }
-      } else {
-        throw badOptions(args);
-      }
-    }
+    return group;
+  }
+
+  private static void create(Arguments args, Client client) {
+    Options options = Options.parse(args);
     Name key = args.name(2);
     Name name = args.name(3);
-    Stream stream = topics.keyspace().get(key);
-    if (stream == null && !mayCreateStream) {
-      throw new RespError(
-          "ERR The XGROUP subcommand requires the key to exist. Note that for CREATE you may want"
-              + " to use the MKSTREAM option to create an empty stream automatically.");
-    }
+    Stream stream = options.mayCreateStream ? client.keyspace().get(key) : stream(args, client);
     if (args.count() > MAX_CREATE_ARGUMENTS) {
-      throw badOptions(args);
+      throw RespError.subcommandSyntax(args);
     }
     EntryId end = stream == null ? EntryId.MIN : stream.lastId();
     EntryId position = args.is(4, "$") ? end : Ids.exact(args, 4);
     if (stream != null && stream.group(name) != null) {
       throw new RespError("BUSYGROUP Consumer Group name already exists");
     }
-    topics.budget().admitDelivery();
-    topics.keyspace().getOrCreate(key).createGroup(name, position, entriesRead);
-    client.out().status("OK");
+    client.topics().budget().admitDelivery();
+    client.keyspace().getOrCreate(key).createGroup(name, position, options.entriesRead);
+    client.out().ok();
   }
 
-  private static RespError badOptions(Arguments args) {
-    return new RespError(
-        "ERR unknown subcommand or wrong number of arguments for '%s'. Try XGROUP HELP."
-            .formatted(args.quote(1)));
+  private static void setId(Arguments args, Client client) {
+    Options options = Options.parse(args);
+    Stream stream = stream(args, client);
+    Group group = groupIn(stream, args);
+    if (args.count() > FIRST_OPTION + 2) {
+      throw RespError.subcommandSyntax(args);
+    }
+    EntryId position = args.is(4, "$") ? stream.lastId() : Ids.bound(args, 4);
+    group.moveTo(position, stream.plausibleReadCount(options.entriesRead));
+    client.out().ok();
   }
 
-  void xack(Arguments args, Client client) {
-    Group group = topics.keyspace().group(args.name(1), args.name(2));
-    if (group == null) {
-      client.out().integer(0);
-      return;
+  private static void destroy(Arguments args, Client client) {
+    client.out().integer(stream(args, client).destroyGroup(args.name(3)));
+  }
+
+  private static void createConsumer(Arguments args, Client client) {
+    Group group = groupIn(stream(args, client), args);
+    Name name = args.name(4);
+    boolean missing = group.consumer(name) == null;
+    if (missing) {
+      client.topics().budget().admitDelivery();
+      group.seeConsumer(name, client.nowMs());
     }
-    EntryId[] ids = new EntryId[args.count() - 3];
-    for (int i = 0; i < ids.length; i++) {
-      ids[i] = Ids.exact(args, i + 3);
+    client.out().integer(missing);
+  }
+
+  private static void deleteConsumer(Arguments args, Client client) {
+    client.out().integer(groupIn(stream(args, client), args).deleteConsumer(args.name(4)));
+  }
+
+  private static Stream stream(Arguments args, Client client) {
+    Stream stream = client.keyspace().get(args.name(2));
+    if (stream == null) {
+      throw new RespError(
+          "ERR The XGROUP subcommand requires the key to exist. Note that for CREATE you may want"
+              + " to use the MKSTREAM option to create an empty stream automatically.");
     }
-    long acked = 0;
-    for (int start = 0, end; start < ids.length; start = end) {
-      end = start + 1;
-      while (end < ids.length && ids[end].seq() != 0 && ids[end].equals(ids[end - 1].plus(1))) {
-        end++;
-      }
-      acked += group.release(ids[start], end - start);
-    }
-    client.out().integer(acked);
+    return stream;
   }
 }

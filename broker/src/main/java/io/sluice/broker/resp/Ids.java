@@ -1,6 +1,9 @@
 package io.sluice.broker.resp;
 
 import io.sluice.broker.stream.EntryId;
+import io.sluice.broker.stream.IdRefusal;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.OptionalLong;
 
 /** Reads the spellings of an entry ID that Redis's commands take. */
@@ -13,6 +16,45 @@ final class Ids {
   /** Reads {@code ms-seq}, or {@code ms} for {@code ms-0}. */
   static EntryId exact(Arguments args, int index) {
     return parse(args.bytes(), args.offset(index), args.length(index), 0);
+  }
+
+  /** Reads all the IDs before any is used, so that a bad one changes nothing. */
+  static List<EntryId> list(Arguments args, int first, int end) {
+    List<EntryId> ids = new ArrayList<>(end - first);
+    for (int i = first; i < end; i++) {
+      ids.add(exact(args, i));
+    }
+    return ids;
+  }
+
+  /** Reads IDs up to the first argument that is not one. */
+  static List<EntryId> leading(Arguments args, int first) {
+    List<EntryId> ids = new ArrayList<>();
+    for (int i = first; i < args.count(); i++) {
+      try {
+        ids.add(exact(args, i));
+      } catch (RespError notAnId) {
+        break;
+      }
+    }
+    return ids;
+  }
+
+  static RespError refusal(IdRefusal refusal) {
+    String setId = "ERR The ID specified in XSETID is smaller than ";
+    return new RespError(
+        switch (refusal) {
+          case ZERO -> "ERR The ID specified in XADD must be greater than 0-0";
+          case EXHAUSTED ->
+              "ERR The stream has exhausted the last possible ID, unable to add more items";
+          case NOT_ABOVE_LAST ->
+              "ERR The ID specified in XADD is equal or smaller than the target stream top item";
+          case BELOW_GIVEN_MAX_DELETED -> setId + "the provided max_deleted_entry_id";
+          case BELOW_MAX_DELETED -> setId + "current max_deleted_entry_id";
+          case BELOW_TOP_ENTRY -> setId + "the target stream top item";
+          case ADDED_BELOW_LENGTH ->
+              "ERR The entries_added specified in XSETID is smaller than the target stream length";
+        });
   }
 
   /** Returns the millisecond if the argument is {@code ms-*}. */

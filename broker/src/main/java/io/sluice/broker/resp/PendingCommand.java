@@ -1,7 +1,6 @@
 package io.sluice.broker.resp;
 
 import io.sluice.broker.bytes.Name;
-import io.sluice.broker.engine.Engine;
 import io.sluice.broker.stream.Delivery;
 import io.sluice.broker.stream.EntryId;
 import io.sluice.broker.stream.Group;
@@ -10,26 +9,22 @@ import io.sluice.broker.stream.PendingFilter;
 
 /** XPENDING, as a summary or entry by entry. */
 final class PendingCommand {
-  private final Engine engine;
+  private PendingCommand() {}
 
-  PendingCommand(Engine engine) {
-    this.engine = engine;
+  static void addTo(CommandTable.Section table) {
+    table
+        .add("xpending", -3, PendingCommand::xpending)
+        .flags("readonly")
+        .takes("key group [[IDLE min-idle-time] start end count [consumer]]", "RO access")
+        .does("Sums up or lists a group's pending entries.");
   }
 
-  void xpending(Arguments args, Client client) {
+  private static void xpending(Arguments args, Client client) {
     if (args.count() == 3) {
-      summarise(group(args), client.out());
+      summarise(client.group(args), client.out());
     } else {
-      list(args, client.out());
+      list(args, client);
     }
-  }
-
-  private Group group(Arguments args) {
-    Group group = engine.topics().keyspace().group(args.name(1), args.name(2));
-    if (group == null) {
-      throw RespError.noGroup(args.name(1), args.name(2), "");
-    }
-    return group;
   }
 
   private static void summarise(Group group, RespWriter out) {
@@ -49,16 +44,18 @@ final class PendingCommand {
     int holders = 0;
     for (GroupConsumer consumer : group.consumers().values()) {
       if (consumer.pendingCount() > 0) {
+        out.requireRoom();
         out.array(2);
         out.bulk(consumer.name());
-        out.bulk(Name.of(Long.toString(consumer.pendingCount())));
+        out.bulk(Long.toString(consumer.pendingCount()));
         holders++;
       }
     }
     out.wrapInArray(start, holders);
   }
 
-  private void list(Arguments args, RespWriter out) {
+  private static void list(Arguments args, Client client) {
+    RespWriter out = client.out();
     if (args.count() < 6 || args.count() > 9) {
       throw RespError.syntax();
     }
@@ -71,8 +68,8 @@ final class PendingCommand {
     long count = Math.max(0, args.integer(range + 2));
     EntryId from = Ids.rangeStart(args, range);
     EntryId to = Ids.rangeEnd(args, range + 1);
-    Group group = group(args);
-    long nowMs = engine.nowMs();
+    Group group = client.group(args);
+    long nowMs = client.nowMs();
     PendingFilter filter = PendingFilter.idleFor(minIdleMs, nowMs);
     if (range + 3 < args.count()) {
       GroupConsumer owner = group.consumer(args.name(range + 3));
@@ -92,7 +89,7 @@ final class PendingCommand {
                 filter,
                 count,
                 (id, delivery) -> {
-                  out.requireRoom(start);
+                  out.requireRoom();
                   write(id, delivery, nowMs, out);
                   return true;
                 });

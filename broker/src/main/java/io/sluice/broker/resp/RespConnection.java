@@ -1,25 +1,26 @@
 package io.sluice.broker.resp;
 
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandlerContext;
 import io.sluice.broker.engine.Engine;
 import io.sluice.broker.engine.Loop;
 import io.sluice.broker.engine.Outbox;
-import io.sluice.protocol.Payloads;
-import io.vertx.core.buffer.Buffer;
-import io.vertx.core.net.NetSocket;
-import java.nio.ByteBuffer;
-import org.jspecify.annotations.Nullable;
+import io.vertx.core.internal.net.NetSocketInternal;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One Redis client. Its commands run as they arrive, without waiting for the disk, and the replies
- * to all that one read brought pass the reply gate together. Confined to the loop.
+ * One Redis client's socket. Its commands run as they arrive, without waiting for the disk, and the
+ * replies to all that one read brought pass the reply gate together. Confined to the loop.
  *
  * <p>When too many replies are unread, its commands wait; when too many commands wait, its socket
  * is not read. The second step comes late because many clients write a whole pipeline before they
  * read, and because only reading reveals that a blocked client has gone.
  */
-final class RespConnection implements Client {
+@SuppressWarnings("FutureReturnValueIgnored")
+final class RespConnection implements Client.Wire {
   private static final Logger LOG = LoggerFactory.getLogger(RespConnection.class);
 
   private static final int MAX_WAITING_INPUT_BYTES = RespParser.MAX_COMMAND_BYTES;
@@ -29,33 +30,39 @@ final class RespConnection implements Client {
   private static final int SLICE_BYTES = 256 << 10;
 
   private final Engine engine;
-  private final NetSocket socket;
-  private final Runnable abort;
+  private final Clients clients;
+  private final NetSocketInternal socket;
+  private final ChannelHandlerContext channel;
   private final RespParser parser = new RespParser();
+  private final Client client;
   private final RespWriter out;
   private final Outbox outbox;
   private final Runnable currentCommand;
   private final Runnable resume = this::resumeIfStalled;
   private Loop.Timer jamCheck = Loop.Timer.NONE;
-  private @Nullable Runnable onDisconnectWhileBlocked;
+  private long inputBytes;
   private boolean stalled;
   private boolean paused;
   private boolean inputEnded;
+  private boolean quitting;
   private boolean closed;
 
-  RespConnection(Engine engine, Commands commands, NetSocket socket, Runnable abort) {
+  RespConnection(Engine engine, Clients clients, Dispatcher dispatcher, NetSocketInternal socket) {
     this.engine = engine;
+    this.clients = clients;
     this.socket = socket;
-    this.abort = abort;
-    this.out = new RespWriter(engine.limits().replyBytes());
-    this.outbox = engine.outboxes().open(abort);
-    this.currentCommand = () -> commands.execute(parser.arguments(), this);
+    this.channel = socket.channelHandlerContext();
+    this.client = clients.connect(this);
+    this.out = client.out();
+    this.outbox = engine.outboxes().open(this::abort);
+    this.currentCommand = () -> dispatcher.dispatch(parser.arguments(), client);
   }
 
-  void received(Buffer buffer) {
+  /** Takes input. The array is free again when this returns. */
+  void received(byte[] bytes, int length) {
     if (!closed) {
-      ByteBuffer bytes = Payloads.view(buffer);
-      parser.feed(bytes.array(), bytes.arrayOffset(), bytes.remaining());
+      clients.bytesReceived += length;
+      parser.feed(bytes, length);
       runCommands();
     }
   }
@@ -67,28 +74,52 @@ final class RespConnection implements Client {
   }
 
   void disconnected() {
-    closed = true;
-    jamCheck.cancel();
-    if (onDisconnectWhileBlocked != null) {
-      onDisconnectWhileBlocked.run();
+    if (!closed) {
+      closed = true;
+      jamCheck.cancel();
+      parser.discard();
+      clients.disconnect(client);
+      chargeInput(0);
     }
   }
 
   @Override
-  public RespWriter out() {
-    return out;
+  public String remoteAddress() {
+    return String.valueOf(socket.remoteAddress());
   }
 
   @Override
-  public void block(Runnable onDisconnect) {
-    onDisconnectWhileBlocked = onDisconnect;
+  public String localAddress() {
+    return String.valueOf(socket.localAddress());
   }
 
   @Override
-  public void unblock() {
-    onDisconnectWhileBlocked = null;
+  public long inputBytes() {
+    return inputBytes;
+  }
+
+  @Override
+  public long outputBytes() {
+    return outbox.bytes();
+  }
+
+  @Override
+  public void unblocked() {
     flush();
+    chargeInput(parser.memoryBytes() + client.memoryBytes());
     resumeIfStalled();
+  }
+
+  @Override
+  public void closeAfterReplies() {
+    quitting = true;
+  }
+
+  /** Vert.x's own way to close first waits for the client to read. */
+  @Override
+  public void abort() {
+    disconnected();
+    channel.close();
   }
 
   private void runCommands() {
@@ -100,18 +131,24 @@ final class RespConnection implements Client {
         engine.run(currentCommand);
       }
     } catch (RespError notResp) {
-      out.error(notResp.text());
-      closeAfterReplies();
-      return;
+      out.beginReply();
+      out.error(notResp);
+      quitting = true;
+    } catch (InlineCommand.HttpRequest e) {
+      LOG.warn("Disconnecting {}, which sent an HTTP request to the RESP port", remoteAddress());
+      quitting = true;
     } catch (RuntimeException bug) {
       // Half a reply may have been written, so nothing more on this connection can be trusted.
-      disconnected();
-      abort.run();
+      out.recycle();
+      abort();
       throw bug;
     }
+    parser.keepRest();
     stalled = !mayRun() && parser.bufferedBytes() > 0;
-    if (inputEnded && (onDisconnectWhileBlocked != null || (!stalled && !paused))) {
-      closeAfterReplies();
+    flush();
+    if (quitting || (inputEnded && (client.blocked != null || (!stalled && !paused)))) {
+      disconnected();
+      engine.whenDurable(this::closeWhenWritten);
       return;
     }
     if (stalled && engine.isCongested()) {
@@ -120,15 +157,22 @@ final class RespConnection implements Client {
     if (stalled && engine.outboxes().isFull()) {
       engine.outboxes().whenRoom(resume);
     }
-    flush();
     setPaused(stalled && parser.bufferedBytes() > MAX_WAITING_INPUT_BYTES);
+    chargeInput(parser.memoryBytes() + client.memoryBytes());
   }
 
   private boolean mayRun() {
-    return onDisconnectWhileBlocked == null
+    return client.blocked == null
+        && !quitting
         && outbox.bytes() + out.length() < engine.limits().replyBytes() / 8
         && !engine.isCongested()
         && !engine.outboxes().isFull();
+  }
+
+  private void chargeInput(long bytes) {
+    long change = bytes - inputBytes;
+    inputBytes = bytes;
+    clients.chargeInput(change);
   }
 
   private void resumeIfStalled() {
@@ -158,31 +202,27 @@ final class RespConnection implements Client {
   private void checkForJam() {
     if (outbox.isStuckFor(JAM_MS)) {
       LOG.warn(
-          "Disconnecting {}, which keeps sending commands and reads no replies",
-          socket.remoteAddress());
-      abort.run();
+          "Disconnecting {}, which keeps sending commands and reads no replies", remoteAddress());
+      abort();
     } else {
       jamCheck = engine.loop().schedule(JAM_MS / 10, this::checkForJam);
     }
   }
 
   private void flush() {
-    if (out.length() == 0) {
-      return;
-    }
-    Buffer replies = out.take();
-    for (int from = 0; from < replies.length(); from += SLICE_BYTES) {
-      Buffer slice = replies.slice(from, Math.min(replies.length(), from + SLICE_BYTES));
+    clients.bytesSent += out.length();
+    for (int from = 0; from < out.length(); from += SLICE_BYTES) {
+      int length = Math.min(out.length() - from, SLICE_BYTES);
+      ByteBuf slice = channel.alloc().directBuffer(length).writeBytes(out.array(), from, length);
       outbox.send(
-          slice.length(),
-          onFinished -> socket.write(slice).onComplete(written -> onFinished.run()),
+          length,
+          onFinished -> channel.writeAndFlush(slice).addListener(written -> onFinished.run()),
           resume);
     }
+    out.recycle();
   }
 
-  private void closeAfterReplies() {
-    disconnected();
-    flush();
-    engine.whenDurable(socket::close);
+  private void closeWhenWritten() {
+    channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(ChannelFutureListener.CLOSE);
   }
 }

@@ -1,39 +1,75 @@
 package io.sluice.broker.resp;
 
-import io.sluice.broker.bytes.ByteWriter;
-
 /**
- * Cuts a connection's input into commands: arrays of bulk strings, split across reads anywhere.
+ * Cuts a connection's input into commands, split across reads anywhere. A command is an array of
+ * bulk strings, or a line of words.
  *
  * <p>It remembers its place inside an unfinished command, so each byte is looked at once, and it
- * reserves nothing on the word of a length prefix.
+ * reserves nothing on the word of a length prefix. With nothing unfinished it keeps no buffer.
  */
 final class RespParser {
   static final int MAX_COMMAND_BYTES = 32 << 20;
   static final int MAX_ARGUMENTS = 1 << 20;
 
-  private static final int KEPT_BYTES = 128 << 10;
   private static final int MAX_LENGTH_DIGITS = 18;
   private static final long INCOMPLETE = Long.MIN_VALUE;
+  private static final byte[] NOTHING = {};
 
-  private final ByteWriter input = new ByteWriter(0);
   private final Arguments arguments = new Arguments();
+  private byte[] input = NOTHING;
+  private boolean borrowed;
+  private int end;
   private int commandStart;
   private int position;
   private int argumentsLeft;
 
-  /** Adds input. That ends the life of the arguments that {@link #next} last gave. */
-  void feed(byte[] bytes, int offset, int length) {
-    // Moving the rest down only once half is used keeps the copying linear.
-    if (commandStart > 0 && commandStart >= bufferedBytes()) {
-      dropConsumed();
+  /**
+   * Adds input, which ends the life of the arguments that {@link #next} last gave. It is read in
+   * place if it can be, so the array must stay as it is until {@link #keepRest}.
+   */
+  void feed(byte[] bytes, int length) {
+    if (bufferedBytes() == 0) {
+      input = bytes;
+      borrowed = true;
+      commandStart = 0;
+      position = 0;
+      end = length;
+      return;
     }
-    input.writeBytes(bytes, offset, length);
+    if (borrowed || length > input.length - end) {
+      // Leaving room in proportion to what is kept makes the copying linear.
+      moveRestTo(new byte[bufferedBytes() + bufferedBytes() / 2 + length]);
+    }
+    System.arraycopy(bytes, 0, input, end, length);
+    end += length;
+  }
+
+  /** Keeps what has not been given out yet, and lets go of the rest. */
+  void keepRest() {
+    if (bufferedBytes() == 0) {
+      moveRestTo(NOTHING);
+      arguments.release();
+    } else if (borrowed || bufferedBytes() < input.length / 4) {
+      moveRestTo(new byte[bufferedBytes()]);
+    }
+  }
+
+  /** Forgets all input. */
+  void discard() {
+    commandStart = end;
+    position = end;
+    argumentsLeft = 0;
+    keepRest();
   }
 
   /** Returns how many bytes have been fed and not yet given out as commands. */
   int bufferedBytes() {
-    return input.length() - commandStart;
+    return end - commandStart;
+  }
+
+  /** Returns the memory that it holds after {@link #keepRest}. */
+  long memoryBytes() {
+    return input.length + arguments.indexBytes();
   }
 
   /** Returns the command that {@link #next} found. */
@@ -45,103 +81,121 @@ final class RespParser {
    * Moves to the next whole command, and tells whether there is one.
    *
    * @throws RespError if the input is not RESP, after which the connection is of no more use
+   * @throws InlineCommand.HttpRequest likewise
    */
   boolean next() {
     while (argumentsLeft == 0) {
-      commandStart = position;
-      long count = readLength('*', "invalid multibulk length");
-      if (count == INCOMPLETE) {
-        if (bufferedBytes() == 0) {
-          dropConsumed();
-        }
+      if (bufferedBytes() == 0) {
         return false;
       }
-      if (count > MAX_ARGUMENTS) {
-        throw protocolError("a command may have at most " + MAX_ARGUMENTS + " arguments");
-      }
       arguments.clear();
-      argumentsLeft = (int) Math.max(0, count);
+      if (!(input[commandStart] == '*' ? readArrayHeader() : readLine())) {
+        return false;
+      }
+      if (argumentsLeft == 0) {
+        commandStart = position;
+        if (arguments.count() > 0) {
+          return true;
+        }
+      }
     }
     for (; argumentsLeft > 0; argumentsLeft--) {
       if (!readArgument()) {
         return false;
       }
     }
-    arguments.locate(input.array(), commandStart);
+    arguments.locate(input, commandStart);
     commandStart = position;
     return true;
   }
 
+  private boolean readLine() {
+    while (position < end && input[position] != '\n') {
+      position++;
+    }
+    if (position - commandStart > InlineCommand.MAX_BYTES) {
+      throw RespError.protocol("too big inline request");
+    }
+    if (position == end) {
+      return false;
+    }
+    InlineCommand.split(input, commandStart, position++ - commandStart, arguments);
+    return true;
+  }
+
+  private boolean readArrayHeader() {
+    long count = readLength("invalid multibulk length");
+    if (count > MAX_ARGUMENTS) {
+      throw RespError.protocol(
+          "invalid multibulk length: a command may have at most " + MAX_ARGUMENTS + " arguments");
+    }
+    argumentsLeft = (int) Math.max(0, count);
+    return count != INCOMPLETE;
+  }
+
   private boolean readArgument() {
     int headerStart = position;
-    long length = readLength('$', "invalid bulk length");
+    if (headerStart == end) {
+      return false;
+    }
+    if (input[headerStart] != '$') {
+      throw RespError.protocol("expected '$', got '" + (char) (input[headerStart] & 0xFF) + "'");
+    }
+    long length = readLength("invalid bulk length");
     if (length == INCOMPLETE) {
       return false;
     }
     if (length < 0) {
-      throw protocolError("invalid bulk length");
+      throw RespError.protocol("invalid bulk length");
     }
     if (position - commandStart + length + 2 > MAX_COMMAND_BYTES) {
-      throw protocolError("a command may take at most " + MAX_COMMAND_BYTES + " bytes");
+      throw RespError.protocol(
+          "invalid bulk length: a command may take at most " + MAX_COMMAND_BYTES + " bytes");
     }
-    int end = position + (int) length;
-    if (end + 2 > input.length()) {
+    int stop = position + (int) length;
+    if (stop + 2 > end) {
       position = headerStart;
       return false;
     }
-    if (input.array()[end] != '\r' || input.array()[end + 1] != '\n') {
-      throw protocolError("a bulk string is longer than its stated length");
+    if (input[stop] != '\r' || input[stop + 1] != '\n') {
+      throw RespError.protocol("a bulk string is longer than its stated length");
     }
     arguments.add(position - commandStart, (int) length);
-    position = end + 2;
+    position = stop + 2;
     return true;
   }
 
   /** Reads a line such as {@code $12}, and moves past it only if it is all there. */
-  private long readLength(char marker, String problem) {
-    byte[] bytes = input.array();
-    int end = input.length();
-    int at = position;
-    if (at == end) {
-      return INCOMPLETE;
-    }
-    if (bytes[at] != marker) {
-      throw protocolError("expected '" + marker + "', got '" + (char) (bytes[at] & 0xFF) + "'");
-    }
-    boolean negative = ++at < end && bytes[at] == '-';
+  private long readLength(String problem) {
+    byte[] bytes = input;
+    int at = position + 1;
+    boolean negative = at < end && bytes[at] == '-';
     int digitsStart = negative ? ++at : at;
     long value = 0;
     for (; at < end && bytes[at] != '\r'; at++) {
       int digit = bytes[at] - '0';
       if (digit < 0 || digit > 9 || at - digitsStart == MAX_LENGTH_DIGITS) {
-        throw protocolError(problem);
+        throw RespError.protocol(problem);
       }
       value = value * 10 + digit;
     }
     if (at + 2 > end) {
       return INCOMPLETE;
     }
-    if (at == digitsStart || bytes[at + 1] != '\n') {
-      throw protocolError(problem);
+    boolean padded = bytes[digitsStart] == '0' && at > position + 2;
+    if (at == digitsStart || padded || bytes[at + 1] != '\n') {
+      throw RespError.protocol(problem);
     }
     position = at + 2;
     return negative ? -value : value;
   }
 
-  private void dropConsumed() {
-    int rest = bufferedBytes();
-    if (rest == 0) {
-      input.reset(KEPT_BYTES);
-      arguments.clear();
-    } else {
-      System.arraycopy(input.array(), commandStart, input.array(), 0, rest);
-      input.truncate(rest);
-    }
+  private void moveRestTo(byte[] target) {
+    System.arraycopy(input, commandStart, target, 0, bufferedBytes());
+    input = target;
+    borrowed = false;
+    end -= commandStart;
     position -= commandStart;
     commandStart = 0;
-  }
-
-  private static RespError protocolError(String problem) {
-    return new RespError("ERR Protocol error: " + problem);
   }
 }

@@ -1,5 +1,6 @@
 package io.sluice.broker.resp;
 
+import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.sluice.broker.engine.Engine;
@@ -18,20 +19,22 @@ import org.slf4j.LoggerFactory;
 public final class RespPort implements Port {
   private static final Logger LOG = LoggerFactory.getLogger(RespPort.class);
 
-  private static final int MAX_CONNECTIONS = 10_000;
-
   private final Engine engine;
-  private final Commands commands;
+  private final Clients clients;
+  private final Dispatcher dispatcher;
   private final NetServer server;
-  private int connections;
+
+  /** Every connection's input passes through this, and is mostly used up before the next comes. */
+  private final byte[] input = new byte[64 << 10];
+
+  private int sockets;
 
   public RespPort(Vertx vertx, Engine engine) {
     this.engine = engine;
-    this.commands = new Commands(engine);
-    this.server =
-        vertx
-            .createNetServer(new NetServerOptions().setTcpKeepAlive(true))
-            .connectHandler(this::accept);
+    this.clients = new Clients(engine);
+    this.server = vertx.createNetServer(new NetServerOptions().setTcpKeepAlive(true));
+    this.dispatcher = new Dispatcher(engine, clients, server::actualPort);
+    server.connectHandler(this::accept);
   }
 
   @Override
@@ -44,38 +47,45 @@ public final class RespPort implements Port {
     return server.close();
   }
 
-  private void accept(NetSocket socket) {
+  private void accept(NetSocket accepted) {
+    NetSocketInternal socket = (NetSocketInternal) accepted;
     socket.exceptionHandler(e -> LOG.debug("A RESP connection failed", e));
-    if (connections >= MAX_CONNECTIONS) {
+    if (sockets >= Clients.MAX_CONNECTIONS) {
+      clients.refusedConnections++;
       socket.end(Buffer.buffer("-ERR max number of clients reached\r\n"));
       return;
     }
-    connections++;
-    NetSocketInternal netty = (NetSocketInternal) socket;
-    RespConnection connection = new RespConnection(engine, commands, socket, () -> abort(netty));
+    sockets++;
+    RespConnection connection = new RespConnection(engine, clients, dispatcher, socket);
     // A client such as netcat may end its input and still wait for the replies.
-    netty
+    socket
         .channelHandlerContext()
         .channel()
         .config()
         .setOption(ChannelOption.ALLOW_HALF_CLOSURE, true);
-    netty.eventHandler(
+    socket.eventHandler(
         event -> {
           if (event instanceof ChannelInputShutdownEvent) {
             connection.inputEnded();
           }
         });
-    socket.handler(connection::received);
+    socket.messageHandler(message -> pass((ByteBuf) message, connection));
     socket.closeHandler(
         ignored -> {
-          connections--;
+          sockets--;
           connection.disconnected();
         });
   }
 
-  /** Closes a socket at once. The public way first waits for the client to read. */
-  @SuppressWarnings("FutureReturnValueIgnored")
-  private static void abort(NetSocketInternal socket) {
-    socket.channelHandlerContext().close();
+  private void pass(ByteBuf message, RespConnection connection) {
+    try {
+      while (message.isReadable()) {
+        int length = Math.min(message.readableBytes(), input.length);
+        message.readBytes(input, 0, length);
+        connection.received(input, length);
+      }
+    } finally {
+      message.release();
+    }
   }
 }

@@ -1,30 +1,84 @@
 package io.sluice.broker.resp;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.sluice.broker.bytes.ByteWriter;
 import io.sluice.broker.bytes.Name;
 import io.sluice.broker.stream.Entry;
 import io.sluice.broker.stream.EntryId;
-import io.sluice.protocol.Payloads;
-import io.vertx.core.buffer.Buffer;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.function.Consumer;
 
-/** Encodes RESP2 replies. */
+/**
+ * Encodes one client's replies, in RESP2 or RESP3. It has a buffer only from {@link #beginReply} to
+ * {@link #recycle}, so an idle client costs none.
+ */
 final class RespWriter {
-  private static final int KEPT_BYTES = 128 << 10;
-  private static final byte[] NIL_BULK = "$-1\r\n".getBytes(US_ASCII);
-  private static final byte[] NIL_ARRAY = "*-1\r\n".getBytes(US_ASCII);
+  private static final int KEPT_BYTES = 1 << 20;
+  private static final int MAX_HEADER_BYTES = Decimals.MAX_DIGITS + 3;
 
-  private final ByteWriter out = new ByteWriter(0);
+  /** The buffers that no writer has at the moment. Only a few are ever in use at once. */
+  static final class Spares {
+    private final ArrayDeque<ByteWriter> buffers = new ArrayDeque<>();
+    private final ByteWriter none = new ByteWriter(0);
+  }
+
+  private final Spares spares;
   private final int maxReplyBytes;
+  private ByteWriter out;
+  private boolean resp3;
+  private int replyStart;
 
-  RespWriter(int maxReplyBytes) {
+  // Neighbouring IDs mostly share their millisecond, which is most of their digits.
+  private final byte[] msDigits = new byte[Decimals.MAX_DIGITS];
+  private int msDigitCount = Decimals.put(msDigits, 0, 0);
+  private long digitsMs;
+
+  RespWriter(Spares spares, int maxReplyBytes) {
+    this.spares = spares;
     this.maxReplyBytes = maxReplyBytes;
+    this.out = spares.none;
+  }
+
+  int protocol() {
+    return resp3 ? 3 : 2;
+  }
+
+  void useProtocol(int version) {
+    resp3 = version == 3;
+  }
+
+  /** Starts the reply to one request. The commands of a transaction share one. */
+  void beginReply() {
+    if (out == spares.none) {
+      out = spares.buffers.isEmpty() ? new ByteWriter(0) : spares.buffers.pop();
+    }
+    replyStart = out.length();
+  }
+
+  byte[] array() {
+    return out.array();
   }
 
   int length() {
     return out.length();
+  }
+
+  /** Forgets what has been written, and gives the buffer back. */
+  void recycle() {
+    if (out != spares.none) {
+      out.reset(KEPT_BYTES);
+      spares.buffers.push(out);
+      out = spares.none;
+    }
+  }
+
+  /** Gives the buffer back after a reply that came to nothing, unless earlier ones are in it. */
+  void recycleIfEmpty() {
+    if (out.length() == 0) {
+      recycle();
+    }
   }
 
   /** Takes back everything written since the length was {@code length}. */
@@ -32,26 +86,21 @@ final class RespWriter {
     out.truncate(length);
   }
 
-  /** Tells whether the reply that began at this length may grow further. */
-  boolean hasRoom(int replyStart) {
+  /** Tells whether the reply may grow further. */
+  boolean hasRoom() {
     return out.length() - replyStart < maxReplyBytes;
   }
 
   /** Refuses a reply that has grown too large, where cutting it short would give a wrong result. */
-  void requireRoom(int replyStart) {
-    if (!hasRoom(replyStart)) {
+  void requireRoom() {
+    if (!hasRoom()) {
       throw new RespError(
           "ERR the reply would be over " + maxReplyBytes + " bytes: ask for a smaller count");
     }
   }
 
-  /** Returns what has been written, and starts afresh. */
-  Buffer take() {
-    int length = out.length();
-    // A large array is handed over, since the reset gives it up anyway.
-    byte[] bytes = out.array().length > KEPT_BYTES ? out.array() : out.toByteArray();
-    out.reset(KEPT_BYTES);
-    return Payloads.wrap(bytes, 0, length);
+  void ok() {
+    status("OK");
   }
 
   void status(String text) {
@@ -59,8 +108,8 @@ final class RespWriter {
   }
 
   /** Line breaks become spaces, since the text may quote the client and a break ends the reply. */
-  void error(String text) {
-    line('-', text.replace('\r', ' ').replace('\n', ' '));
+  void error(RespError error) {
+    line('-', error.text().replace('\r', ' ').replace('\n', ' '));
   }
 
   void integer(long value) {
@@ -71,41 +120,92 @@ final class RespWriter {
     }
   }
 
+  void integer(boolean value) {
+    integer(value ? 1 : 0);
+  }
+
   void nilBulk() {
-    out.writeBytes(NIL_BULK);
+    line(resp3 ? '_' : '$', resp3 ? "" : "-1");
   }
 
   void nilArray() {
-    out.writeBytes(NIL_ARRAY);
+    line(resp3 ? '_' : '*', resp3 ? "" : "-1");
   }
 
-  void bulk(byte[] bytes, int offset, int length) {
-    header('$', length);
-    out.writeBytes(bytes, offset, length);
-    putLineEnd(out.advance(2));
+  void bulk(byte[] source, int offset, int length) {
+    int at = out.advance(MAX_HEADER_BYTES + length + 2);
+    byte[] bytes = out.array();
+    at = putHeader(bytes, at, '$', length);
+    System.arraycopy(source, offset, bytes, at, length);
+    out.truncate(putLineEnd(bytes, at + length));
   }
 
   void bulk(Name name) {
     bulk(name.toByteArray(), 0, name.length());
   }
 
-  void id(EntryId id) {
-    id(id.ms(), id.seq());
+  /** Writes text in which a character stands for one byte. */
+  void bulk(String text) {
+    bulk(text.getBytes(ISO_8859_1), 0, text.length());
+  }
+
+  /** Writes text that is meant to be shown as it is. */
+  void verbatim(String text) {
+    int start = out.length();
+    bulk(resp3 ? "txt:" + text : text);
+    out.array()[start] = (byte) (resp3 ? '=' : '$');
+  }
+
+  /** Writes a key of a map. Its value comes next. */
+  RespWriter field(String name) {
+    bulk(name);
+    return this;
   }
 
   void array(long count) {
     header('*', count);
   }
 
+  /** Writes an array with one reply for each item, or refuses if they do not fit. */
+  <T> void each(Collection<T> items, Consumer<T> writer) {
+    array(items.size());
+    for (T item : items) {
+      requireRoom();
+      writer.accept(item);
+    }
+  }
+
+  void set(long count) {
+    header(resp3 ? '~' : '*', count);
+  }
+
+  void map(long pairs) {
+    header(resp3 ? '%' : '*', resp3 ? pairs : 2 * pairs);
+  }
+
   /** Makes an array of the {@code count} replies written since the length was {@code start}. */
   void wrapInArray(int start, long count) {
-    int digits = digitsOf(count);
-    out.openGap(start, digits + 3);
-    putHeader(start, '*', count, digits);
+    wrap(start, '*', count);
+  }
+
+  /** Begins one stream's part of a read: a pair of its own in RESP2, or a map's key in RESP3. */
+  void beginStream(Name key) {
+    if (!resp3) {
+      array(2);
+    }
+    bulk(key);
+  }
+
+  void wrapStreams(int start, long count) {
+    wrap(start, resp3 ? '%' : '*', count);
   }
 
   void entry(Entry entry) {
     array(2);
+    idAndFields(entry);
+  }
+
+  void idAndFields(Entry entry) {
     id(entry.ms(), entry.seq());
     array(2L * entry.fieldsLeft());
     while (entry.nextField()) {
@@ -114,57 +214,60 @@ final class RespWriter {
     }
   }
 
-  private void id(long ms, long seq) {
-    int msDigits = digitsOf(ms);
-    int length = msDigits + 1 + digitsOf(seq);
-    header('$', length);
-    int start = out.advance(length + 2);
-    putDigits(start + msDigits, ms);
-    out.array()[start + msDigits] = '-';
-    putDigits(start + length, seq);
-    putLineEnd(start + length);
+  void id(EntryId id) {
+    id(id.ms(), id.seq());
+  }
+
+  void id(long ms, long seq) {
+    if (ms != digitsMs) {
+      digitsMs = ms;
+      msDigitCount = Decimals.put(msDigits, 0, ms);
+    }
+    int length = msDigitCount + 1 + Decimals.digitsOf(seq);
+    int at = out.advance(MAX_HEADER_BYTES + length + 2);
+    byte[] bytes = out.array();
+    at = putHeader(bytes, at, '$', length);
+    System.arraycopy(msDigits, 0, bytes, at, msDigitCount);
+    at += msDigitCount;
+    bytes[at++] = '-';
+    out.truncate(putLineEnd(bytes, Decimals.put(bytes, at, seq)));
+  }
+
+  /** Puts an ID in front of what has been written since the length was {@code place}. */
+  void insertId(int place, EntryId id) {
+    int end = out.length();
+    id(id);
+    int size = out.length() - end;
+    out.openGap(place, size);
+    System.arraycopy(out.array(), end + size, out.array(), place, size);
+    out.truncate(end + size);
+  }
+
+  private void wrap(int start, char marker, long count) {
+    out.openGap(start, Decimals.digitsOf(count) + 3);
+    putHeader(out.array(), start, marker, count);
   }
 
   private void line(char marker, String text) {
     out.writeByte(marker);
-    out.writeBytes(text.getBytes(UTF_8));
-    putLineEnd(out.advance(2));
+    out.writeBytes(text.getBytes(ISO_8859_1));
+    out.writeByte('\r');
+    out.writeByte('\n');
   }
 
   private void header(char marker, long value) {
-    int digits = digitsOf(value);
-    putHeader(out.advance(digits + 3), marker, value, digits);
+    int at = out.advance(MAX_HEADER_BYTES);
+    out.truncate(putHeader(out.array(), at, marker, value));
   }
 
-  private void putHeader(int offset, char marker, long value, int digits) {
-    out.array()[offset] = (byte) marker;
-    putDigits(offset + 1 + digits, value);
-    putLineEnd(offset + 1 + digits);
+  private static int putHeader(byte[] bytes, int offset, char marker, long value) {
+    bytes[offset] = (byte) marker;
+    return putLineEnd(bytes, Decimals.put(bytes, offset + 1, value));
   }
 
-  private void putLineEnd(int offset) {
-    out.array()[offset] = '\r';
-    out.array()[offset + 1] = '\n';
-  }
-
-  /** Writes an unsigned number so that it ends just before the offset. */
-  private void putDigits(int end, long value) {
-    byte[] bytes = out.array();
-    do {
-      long rest = value < 0 ? Long.divideUnsigned(value, 10) : value / 10;
-      bytes[--end] = (byte) ('0' + (value - rest * 10));
-      value = rest;
-    } while (value != 0);
-  }
-
-  private static int digitsOf(long unsigned) {
-    if (unsigned < 0) {
-      return Long.toUnsignedString(unsigned).length();
-    }
-    int digits = 1;
-    for (long bound = 10; digits < 19 && unsigned >= bound; bound *= 10) {
-      digits++;
-    }
-    return digits;
+  private static int putLineEnd(byte[] bytes, int offset) {
+    bytes[offset] = '\r';
+    bytes[offset + 1] = '\n';
+    return offset + 2;
   }
 }

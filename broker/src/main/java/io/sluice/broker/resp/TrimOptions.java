@@ -11,6 +11,7 @@ final class TrimOptions {
   /** Without LIMIT, an approximate trim drops no more than this many nodes' worth of entries. */
   private static final int DEFAULT_LIMIT_NODES = 100;
 
+  private static final long MAX_DEFAULT_LIMIT = 1_000_000;
   private static final long ABSENT = -1;
 
   private long maxLength = ABSENT;
@@ -18,6 +19,22 @@ final class TrimOptions {
   private boolean approximate;
   private long limit = ABSENT;
   private @Nullable References references;
+
+  /** Reads arguments that must ask for a trim and nothing else. */
+  static Trim parse(Arguments args, int first, NodeLimits nodes) {
+    TrimOptions options = new TrimOptions();
+    for (int index = first, next; index < args.count(); index = next) {
+      next = options.read(args, index);
+      if (next == index) {
+        throw RespError.syntax();
+      }
+    }
+    Trim trim = options.limit == 0 && !options.hasThreshold() ? null : options.toTrim(nodes);
+    if (trim == null) {
+      throw new RespError("ERR syntax error, XTRIM must be called with a trimming strategy");
+    }
+    return trim;
+  }
 
   /** Reads one option, and returns the index after it, or the same index if it is none of these. */
   int read(Arguments args, int index) {
@@ -53,7 +70,7 @@ final class TrimOptions {
     return value + 1;
   }
 
-  private static @Nullable References referencesAt(Arguments args, int index) {
+  static @Nullable References referencesAt(Arguments args, int index) {
     if (args.is(index, "KEEPREF")) {
       return References.KEEP;
     }
@@ -89,7 +106,8 @@ final class TrimOptions {
     }
     long most = limit > 0 ? limit : Trim.NO_LIMIT;
     if (approximate && limit == ABSENT) {
-      most = (long) DEFAULT_LIMIT_NODES * nodes.maxEntries();
+      long perNode = (nodes.maxEntries() == 0 ? NodeLimits.DEFAULT : nodes).maxEntries();
+      most = Math.min(perNode, MAX_DEFAULT_LIMIT / DEFAULT_LIMIT_NODES) * DEFAULT_LIMIT_NODES;
     }
     References chosen = references == null ? References.KEEP : references;
     return minId == null

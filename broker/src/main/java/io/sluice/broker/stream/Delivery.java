@@ -14,12 +14,17 @@ import org.jspecify.annotations.Nullable;
  * @param count how often it has been delivered
  * @param dueAtMs when the group may deliver it again unasked: the ack deadline, or the end of a
  *     nack's delay
+ * @param turn orders deliveries that have the same time. The pending list sets it
  */
 public record Delivery(
-    @Nullable GroupConsumer owner, long deliveredAtMs, long count, long dueAtMs) {
+    @Nullable GroupConsumer owner, long deliveredAtMs, long count, long dueAtMs, long turn) {
 
   /** The due time of a delivery that only a claim can move, as all of Redis's are. */
   public static final long NEVER_DUE = Long.MAX_VALUE;
+
+  public Delivery(@Nullable GroupConsumer owner, long deliveredAtMs, long count, long dueAtMs) {
+    this(owner, deliveredAtMs, count, dueAtMs, 0);
+  }
 
   /** Returns the state of a nacked entry, which counts as idle for any length of time. */
   public static Delivery unowned(long count, long dueAtMs) {
@@ -40,6 +45,7 @@ public record Delivery(
     return new Delivery(owner, in.readVarint(), count, dueAtMs);
   }
 
+  /** Leaves out the turn, which replay arrives at by itself. */
   public void writeTo(ByteWriter out) {
     out.writeVarint(count);
     out.writeVarint(dueAtMs);
@@ -48,6 +54,10 @@ public record Delivery(
       owner.name().writeTo(out);
       out.writeVarint(deliveredAtMs);
     }
+  }
+
+  Delivery inTurn(long newTurn) {
+    return new Delivery(owner, deliveredAtMs, count, dueAtMs, newTurn);
   }
 
   /** Returns the count after one more delivery. A fatal nack has already set the highest. */

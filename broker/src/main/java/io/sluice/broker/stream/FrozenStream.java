@@ -31,6 +31,40 @@ public final class FrozenStream {
     for (Group group : stream.groups().values()) {
       freeze(group, out);
     }
+    out.writeByte(stream.hasIdempotentIds() ? 1 : 0);
+    if (stream.hasIdempotentIds()) {
+      freeze(stream.idempotentIds(), out);
+    }
+  }
+
+  /**
+   * Fills an empty stream with all that another has, and reports no effects for doing so. It goes a
+   * part at a time, since a whole stream may not fit in one array.
+   */
+  public static void copy(Stream source, Stream target) {
+    target.restoreCounters(source.lastId(), source.entriesAdded(), source.maxDeletedId());
+    for (int i = 0; i < source.nodes().count(); i++) {
+      target.nodes().add(source.nodes().get(i).copy());
+    }
+    for (Group group : source.groups().values()) {
+      ByteWriter frozen = new ByteWriter(0);
+      freeze(group, frozen);
+      thawGroup(frozen.reader(), target);
+    }
+    if (source.hasIdempotentIds()) {
+      IdempotentIds.Report report = source.idempotentIds().report();
+      target.idempotentIds().restore(report.window(), report.added(), report.duplicates());
+      source.idempotentIds().uses().forEach(target.idempotentIds()::put);
+    }
+  }
+
+  private static void freeze(IdempotentIds ids, ByteWriter out) {
+    IdempotentIds.Report report = ids.report();
+    report.window().writeTo(out);
+    out.writeVarint(report.added());
+    out.writeVarint(report.duplicates());
+    out.writeVarint(report.tokens());
+    ids.uses().forEach(use -> use.writeTo(out));
   }
 
   private static void freeze(Group group, ByteWriter out) {
@@ -55,6 +89,7 @@ public final class FrozenStream {
       out.writeByte(changed ? 1 : 0);
       if (changed) {
         run.delivery().writeTo(out);
+        out.writeVarint(run.delivery().turn());
       }
       previous = run.delivery();
     }
@@ -67,7 +102,8 @@ public final class FrozenStream {
    *
    * @throws MalformedBytes if they are not a frozen stream; {@code total} is then as it was
    */
-  public static Stream thaw(ByteReader in, Name key, StreamEffects effects, MemoryMeter total) {
+  public static Stream thaw(
+      ByteReader in, StreamKey key, StreamEffects effects, MemoryMeter total) {
     Stream stream = new Stream(key, effects, total);
     try {
       require(in.readByte() == VERSION, "its version is unknown");
@@ -81,6 +117,9 @@ public final class FrozenStream {
       require(!top.isAfter(stream.lastId()), "an entry is above the last ID");
       for (int groups = in.readInt(in.remaining()); groups > 0; groups--) {
         thawGroup(in, stream);
+      }
+      if (in.readByte() != 0) {
+        thawIdempotentIds(in, stream.idempotentIds());
       }
       return stream;
     } catch (MalformedBytes e) {
@@ -122,12 +161,19 @@ public final class FrozenStream {
       EntryId first = EntryId.readFrom(in);
       require(EntryId.hasRoom(first.seq(), length), "pending IDs overflow");
       if (in.readByte() != 0) {
-        delivery = Delivery.readFrom(in, group);
+        delivery = Delivery.readFrom(in, group).inTurn(in.readVarint());
       }
       if (delivery == null) {
         throw new MalformedBytes("pending entries have no state");
       }
       group.pending().put(new PendingRun(first, length, delivery));
+    }
+  }
+
+  private static void thawIdempotentIds(ByteReader in, IdempotentIds ids) {
+    ids.restore(IdempotentIds.Window.readFrom(in), in.readVarint(), in.readVarint());
+    for (int uses = in.readInt(in.remaining()); uses > 0; uses--) {
+      ids.put(IdempotentIds.Use.readFrom(in));
     }
   }
 

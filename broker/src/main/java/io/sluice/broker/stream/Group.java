@@ -11,7 +11,7 @@ public final class Group {
   /** The value of {@link #entriesRead} when deletions or a move have made it unknowable. */
   public static final long UNKNOWN_READ_COUNT = -1;
 
-  private static final int OVERHEAD_BYTES = 288;
+  private static final int OVERHEAD_BYTES = 336;
 
   private final Stream stream;
   private final Name name;
@@ -63,11 +63,7 @@ public final class Group {
 
   /** Tells whether {@link #lag} is above zero, without counting. */
   public boolean hasUnread() {
-    if (!stream.lastId().isAfter(position)) {
-      return false;
-    }
-    EntryId top = stream.topId();
-    return top != null && top.isAfter(position);
+    return stream.hasEntryAfter(position);
   }
 
   /** Returns the lowest ID that is pending or not yet reached. */
@@ -91,10 +87,7 @@ public final class Group {
     return Collections.unmodifiableNavigableMap(consumers);
   }
 
-  /**
-   * Sets the position, forward or back. Pending entries stay as they are. The count is taken as
-   * given, so a caller that acts for XGROUP SETID must first cap it at {@link Stream#entriesAdded}.
-   */
+  /** Sets the position, forward or back. Pending entries stay as they are. */
   public void moveTo(EntryId newPosition, long newEntriesRead) {
     stream.effects().groupMoved(this, newPosition, newEntriesRead);
     position = newPosition;
@@ -150,7 +143,7 @@ public final class Group {
   /** Makes entries pending, in place of any state that they had. */
   public void hold(PendingRun run) {
     stream.effects().held(this, run);
-    pending.put(run);
+    pending.putLatest(run);
   }
 
   /** Acks {@code count} consecutive IDs, and returns how many of them were pending. */

@@ -68,11 +68,11 @@ final class Node {
       flags |= OWN_NAMES;
       needed += sized(entry.namesSize);
     }
-    if (entries >= limits.maxEntries() || needed > limits.maxBytes()) {
+    if (limits.isFullWith(entries) || needed > limits.bytes()) {
       return false;
     }
     if (needed > bytes.length) {
-      bytes = Arrays.copyOf(bytes, Math.min(Math.max(needed, 2 * size), limits.maxBytes()));
+      bytes = Arrays.copyOf(bytes, Math.min(Math.max(needed, 2 * size), limits.bytes()));
     }
     put(flags, ms, seq, entry);
     return true;
@@ -128,6 +128,15 @@ final class Node {
     if (bytes.length - size > size / 32) {
       bytes = Arrays.copyOf(bytes, size);
     }
+  }
+
+  Node copy() {
+    Node copy = new Node(firstMs, firstSeq, Arrays.copyOf(bytes, size), size);
+    copy.lastMs = lastMs;
+    copy.lastSeq = lastSeq;
+    copy.entries = entries;
+    copy.live = live;
+    return copy;
   }
 
   EntryId firstId() {

@@ -66,7 +66,7 @@ final class NodeList {
         if (tail != null) {
           tail.shrink();
           growth += tail.memoryBytes();
-          capacity = Math.min(tail.size + tail.size / 64, limits.maxBytes());
+          capacity = Math.min(tail.size + tail.size / 64, limits.bytes());
         }
         tail = Node.startingWith(first.ms(), first.seq() + i, entry, capacity);
         place(tail);

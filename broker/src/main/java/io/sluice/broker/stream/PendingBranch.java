@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /** An inner node of the pending list. Its children are in ID order, and none is empty. */
 final class PendingBranch extends PendingNode {
   private static final int MAX_CHILDREN = 32;
-  private static final int OVERHEAD_BYTES = 88 + 4 * MAX_CHILDREN;
+  private static final int OVERHEAD_BYTES = 96 + 4 * MAX_CHILDREN;
 
   private final List<PendingNode> children;
 
@@ -31,6 +31,11 @@ final class PendingBranch extends PendingNode {
   @Override
   boolean startsAfter(EntryId id) {
     return children.get(0).startsAfter(id);
+  }
+
+  @Override
+  EntryId firstId() {
+    return children.get(0).firstId();
   }
 
   @Override
@@ -86,6 +91,11 @@ final class PendingBranch extends PendingNode {
     for (PendingNode child : children) {
       cover(child);
     }
+  }
+
+  @Override
+  void offerContents(DeliveryOrder order) {
+    children.forEach(order::offer);
   }
 
   /** Returns the last child that starts at or before the ID, or else the first. */

@@ -10,11 +10,17 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PendingList {
   /** What an entry takes once acks and nacks have left it alone in a run, in a half-full page. */
-  private static final int SPLIT_ENTRY_BYTES = 88;
+  private static final int SPLIT_ENTRY_BYTES = 96;
 
   private final MemoryMeter memory;
   private PendingNode root;
   private long count;
+  private long unownedCount;
+
+  /** Rises only when a change goes back in ID order, so that most runs can still join up. */
+  private long turn;
+
+  private EntryId lastPut = EntryId.MAX;
 
   PendingList(MemoryMeter memory) {
     this.memory = memory;
@@ -23,6 +29,11 @@ public final class PendingList {
 
   public long count() {
     return count;
+  }
+
+  /** Counts the entries that have been nacked, and not taken since. */
+  public long unownedCount() {
+    return unownedCount;
   }
 
   public @Nullable EntryId firstId() {
@@ -91,8 +102,24 @@ public final class PendingList {
     return root.earliestDueMs();
   }
 
+  /** Returns a time before which no entry was delivered. It may be too early. */
+  long earliestDeliveryMs() {
+    return root.earliestDeliveryMs();
+  }
+
+  DeliveryOrder inDeliveryOrder(long deliveredByMs) {
+    return new DeliveryOrder(root, deliveredByMs);
+  }
+
+  /** Puts the entries behind all others that have their delivery time. */
+  void putLatest(PendingRun run) {
+    put(run.with(run.delivery().inTurn(run.first().isAfter(lastPut) ? turn : turn + 1)));
+    lastPut = run.last();
+  }
+
   /** Makes the entries pending, in place of any state that they had. */
   void put(PendingRun run) {
+    turn = Math.max(turn, run.delivery().turn());
     remove(run.first(), run.last());
     for (int done = 0; done < run.length(); done += PendingPage.MAX_RUN_LENGTH) {
       int length = Math.min(run.length() - done, PendingPage.MAX_RUN_LENGTH);
@@ -136,7 +163,9 @@ public final class PendingList {
     count += change;
     memory.reserve((long) change * SPLIT_ENTRY_BYTES);
     GroupConsumer owner = delivery.owner();
-    if (owner != null) {
+    if (owner == null) {
+      unownedCount += change;
+    } else {
       owner.pendingCount += change;
     }
   }

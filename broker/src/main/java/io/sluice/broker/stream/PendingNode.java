@@ -12,6 +12,10 @@ import org.jspecify.annotations.Nullable;
 abstract sealed class PendingNode permits PendingPage, PendingBranch {
   final MemoryMeter memory;
   private long earliestDeliveryMs = Long.MAX_VALUE;
+
+  /** The lowest turn among those delivered at that time. */
+  private long earliestTurn;
+
   private long earliestDueMs = Long.MAX_VALUE;
   private long ownerBits;
 
@@ -23,6 +27,8 @@ abstract sealed class PendingNode permits PendingPage, PendingBranch {
 
   /** Tells whether the lowest ID here, of a node that is not empty, is above the given one. */
   abstract boolean startsAfter(EntryId id);
+
+  abstract EntryId firstId();
 
   abstract EntryId lastId();
 
@@ -42,6 +48,8 @@ abstract sealed class PendingNode permits PendingPage, PendingBranch {
 
   /** Widens the summary to cover everything directly below this node. */
   abstract void summariseContents();
+
+  abstract void offerContents(DeliveryOrder order);
 
   /** Returns the first matching entries at or after the ID. */
   final @Nullable PendingRun find(EntryId from, PendingFilter filter) {
@@ -67,17 +75,30 @@ abstract sealed class PendingNode permits PendingPage, PendingBranch {
 
   final void cover(Delivery delivery) {
     GroupConsumer owner = delivery.owner();
-    cover(delivery.deliveredAtMs(), delivery.dueAtMs(), owner == null ? 0 : owner.ownerBit);
+    long bits = owner == null ? 0 : owner.ownerBit;
+    cover(delivery.deliveredAtMs(), delivery.turn(), delivery.dueAtMs(), bits);
   }
 
   final void cover(PendingNode child) {
-    cover(child.earliestDeliveryMs, child.earliestDueMs, child.ownerBits);
+    cover(child.earliestDeliveryMs, child.earliestTurn, child.earliestDueMs, child.ownerBits);
   }
 
-  private void cover(long deliveredAtMs, long dueAtMs, long bits) {
-    earliestDeliveryMs = Math.min(earliestDeliveryMs, deliveredAtMs);
+  private void cover(long deliveredAtMs, long turn, long dueAtMs, long bits) {
+    if (deliveredAtMs < earliestDeliveryMs
+        || (deliveredAtMs == earliestDeliveryMs && turn < earliestTurn)) {
+      earliestDeliveryMs = deliveredAtMs;
+      earliestTurn = turn;
+    }
     earliestDueMs = Math.min(earliestDueMs, dueAtMs);
     ownerBits |= bits;
+  }
+
+  final long earliestDeliveryMs() {
+    return earliestDeliveryMs;
+  }
+
+  final long earliestTurn() {
+    return earliestTurn;
   }
 
   final long earliestDueMs() {

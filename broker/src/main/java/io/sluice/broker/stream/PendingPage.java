@@ -10,9 +10,9 @@ final class PendingPage extends PendingNode {
 
   private static final int MAX_RUNS = 128;
   private static final int MIN_CAPACITY = 2;
-  private static final int OVERHEAD_BYTES = 116;
+  private static final int OVERHEAD_BYTES = 124;
   private static final int RUN_BYTES = 22;
-  private static final int DELIVERY_BYTES = 40;
+  private static final int DELIVERY_BYTES = 48;
 
   /** The ms and seq of each run's first ID. */
   private long[] ids = new long[2 * MIN_CAPACITY];
@@ -38,6 +38,11 @@ final class PendingPage extends PendingNode {
 
   private boolean startsAfter(int index, EntryId id) {
     return EntryId.compare(ids[2 * index], ids[2 * index + 1], id.ms(), id.seq()) > 0;
+  }
+
+  @Override
+  EntryId firstId() {
+    return new EntryId(ids[0], ids[1]);
   }
 
   @Override
@@ -128,6 +133,13 @@ final class PendingPage extends PendingNode {
   void summariseContents() {
     for (int i = 0; i < size; i++) {
       cover(delivery(i));
+    }
+  }
+
+  @Override
+  void offerContents(DeliveryOrder order) {
+    for (int i = 0; i < size; i++) {
+      order.offer(run(i));
     }
   }
 

@@ -17,12 +17,14 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Stream {
   /** This object, its name, its node list and its places in the keyspace. */
-  private static final int OVERHEAD_BYTES = 304;
+  private static final int OVERHEAD_BYTES = 384;
 
-  private final Name key;
+  private final int database;
   private final StreamEffects effects;
   private final MemoryMeter memory;
   private final NodeList nodes;
+  private Name key;
+  private @Nullable IdempotentIds idempotentIds;
   private NavigableMap<Name, Group> groups = Collections.emptyNavigableMap();
   private EntryId lastId = EntryId.MIN;
   private EntryId maxDeletedId = EntryId.MIN;
@@ -30,16 +32,27 @@ public final class Stream {
   private boolean discarded;
 
   /** Makes an empty stream, whose memory also counts toward {@code total}. */
-  public Stream(Name key, StreamEffects effects, MemoryMeter total) {
-    this.key = key;
+  public Stream(StreamKey place, StreamEffects effects, MemoryMeter total) {
+    this.database = place.database();
+    this.key = place.name();
     this.effects = effects;
     this.memory = new MemoryMeter(total);
     this.nodes = new NodeList(memory);
     memory.add(OVERHEAD_BYTES + (long) key.length());
   }
 
+  public int database() {
+    return database;
+  }
+
   public Name key() {
     return key;
+  }
+
+  /** Only the keyspace that holds the stream may do this, and it reports the effect. */
+  public void rename(Name newKey) {
+    memory.add((long) newKey.length() - key.length());
+    key = newKey;
   }
 
   /** Returns the number of live entries. A stream with none still remembers its last ID. */
@@ -63,6 +76,11 @@ public final class Stream {
 
   public int nodeCount() {
     return nodes.count();
+  }
+
+  /** Estimates the heap that a copy would take, with its pending entries at their worst. */
+  public long worstMemoryBytes() {
+    return memory.bytes() + memory.reservedBytes();
   }
 
   /** Estimates the heap that the entries and groups take. */
@@ -94,6 +112,11 @@ public final class Stream {
       }
     }
     return top;
+  }
+
+  public boolean hasEntryAfter(EntryId id) {
+    EntryId top = lastId.isAfter(id) ? topId() : null;
+    return top != null && top.isAfter(id);
   }
 
   public boolean contains(EntryId id) {
@@ -191,6 +214,26 @@ public final class Stream {
     maxDeletedId = newMaxDeletedId;
   }
 
+  /** Most streams have none, so the first call makes them. */
+  public IdempotentIds idempotentIds() {
+    if (idempotentIds == null) {
+      idempotentIds = new IdempotentIds(this, memory);
+    }
+    return idempotentIds;
+  }
+
+  public boolean hasIdempotentIds() {
+    return idempotentIds != null;
+  }
+
+  public IdempotentIds.Report idempotenceReport(long nowMs) {
+    if (idempotentIds == null) {
+      return IdempotentIds.Report.UNUSED;
+    }
+    idempotentIds.forgetOld(nowMs);
+    return idempotentIds.report();
+  }
+
   public @Nullable Group group(Name name) {
     return groups.get(name);
   }
@@ -209,13 +252,18 @@ public final class Stream {
     if (groups.containsKey(name)) {
       return null;
     }
+    Group group = restoreGroup(name, position, plausibleReadCount(entriesRead));
+    effects.groupCreated(group);
+    return group;
+  }
+
+  /** Caps a count of entries read, given by a client, at the number ever added. */
+  public long plausibleReadCount(long entriesRead) {
     // The count of entries added is unsigned, since XSETID can put it just below 2^63.
     boolean tooHigh =
         entriesRead != Group.UNKNOWN_READ_COUNT
             && Long.compareUnsigned(entriesRead, entriesAdded) > 0;
-    Group group = restoreGroup(name, position, tooHigh ? entriesAdded : entriesRead);
-    effects.groupCreated(group);
-    return group;
+    return tooHigh ? entriesAdded : entriesRead;
   }
 
   Group restoreGroup(Name name, EntryId position, long entriesRead) {

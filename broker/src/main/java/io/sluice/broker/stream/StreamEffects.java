@@ -18,6 +18,15 @@ public interface StreamEffects {
   /** From {@link Stream#setCounters}. */
   void countersSet(Stream stream, EntryId lastId, long entriesAdded, EntryId maxDeletedId);
 
+  /** From {@link IdempotentIds#remember}. */
+  void tokenUsed(Stream stream, IdempotentIds.Use use);
+
+  /** From {@link IdempotentIds#countDuplicate}. */
+  void duplicateCounted(Stream stream);
+
+  /** From {@link IdempotentIds#setWindow}. */
+  void windowSet(Stream stream, IdempotentIds.Window window);
+
   /** From {@link Stream#createGroup}. */
   void groupCreated(Group group);
 

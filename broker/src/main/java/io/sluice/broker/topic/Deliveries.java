@@ -1,7 +1,6 @@
 package io.sluice.broker.topic;
 
 import io.sluice.broker.bytes.Name;
-import io.sluice.broker.keyspace.Keyspace;
 import io.sluice.broker.stream.Claims;
 import io.sluice.broker.stream.Delivery;
 import io.sluice.broker.stream.EntryId;
@@ -71,15 +70,13 @@ public final class Deliveries {
     group.putConsumer(consumerName, nowMs, GroupConsumer.NEVER_ACTIVE, true);
   }
 
-  /** Ends the subscriptions that were open when the broker last stopped. */
-  public static void dismissSubscribers(Keyspace keyspace) {
-    for (Stream stream : keyspace.streams().values()) {
-      for (Group group : stream.groups().values()) {
-        group.consumers().values().stream()
-            .filter(GroupConsumer::isSubscribed)
-            .toList()
-            .forEach(consumer -> dismiss(group, consumer.name()));
-      }
+  /** Ends subscriptions that have no connection: those of a copy, or from before a restart. */
+  public static void dismissSubscribers(Stream stream) {
+    for (Group group : stream.groups().values()) {
+      group.consumers().values().stream()
+          .filter(GroupConsumer::isSubscribed)
+          .toList()
+          .forEach(consumer -> dismiss(group, consumer.name()));
     }
   }
 

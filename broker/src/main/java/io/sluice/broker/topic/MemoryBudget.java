@@ -11,6 +11,7 @@ public final class MemoryBudget {
   private final MemoryMeter used;
   private final long publishLimitBytes;
   private final long deliveryLimitBytes;
+  private boolean admitted;
 
   MemoryBudget(MemoryMeter used, long limitBytes) {
     this.used = used;
@@ -28,11 +29,26 @@ public final class MemoryBudget {
     return publishLimitBytes;
   }
 
-  void admitPublish(int bytes) {
-    admit(usedBytes() + bytes, publishLimitBytes, "Delete topics that are no longer needed");
+  /** Checks that there is room for new data. */
+  public void admitPublish(long bytes) {
+    long limitBytes = admitted ? deliveryLimitBytes : publishLimitBytes;
+    admit(usedBytes() + bytes, limitBytes, "Delete topics that are no longer needed");
   }
 
-  boolean hasRoomForDelivery() {
+  /**
+   * Runs a transaction that was admitted as a whole. It may go on into the consumers' room, so that
+   * an estimate that was a little low does not refuse a publish whose ack has gone through.
+   */
+  public void runAdmitted(Runnable transaction) {
+    admitted = true;
+    try {
+      transaction.run();
+    } finally {
+      admitted = false;
+    }
+  }
+
+  public boolean hasRoomForDelivery() {
     return usedBytes() <= deliveryLimitBytes;
   }
 

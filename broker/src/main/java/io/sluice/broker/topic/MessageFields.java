@@ -44,7 +44,7 @@ public final class MessageFields {
   }
 
   /** Holds both ports to one size, so that every entry fits in a gRPC reply. */
-  static void checkSizes(EntryBatch batch) {
+  public static void checkSizes(EntryBatch batch) {
     if (batch.mostFieldBytes() > Limits.MAX_MESSAGE_BYTES + KEY.length + VALUE.length) {
       throw new BrokerException(
           ErrorCode.MESSAGE_TOO_LARGE,

@@ -21,12 +21,13 @@ public final class ProducerTable {
   private static final int BATCH_BYTES = 76;
 
   /** One producer on one topic. */
-  public record Source(Name producer, Name topic) implements Comparable<Source> {
+  public record Source(int database, Name producer, Name topic) implements Comparable<Source> {
     /** Lets the hash map stay quick even if clients choose names that collide. */
     @Override
     public int compareTo(Source other) {
       int order = producer.compareTo(other.producer);
-      return order != 0 ? order : topic.compareTo(other.topic);
+      order = order != 0 ? order : topic.compareTo(other.topic);
+      return order != 0 ? order : Integer.compare(database, other.database);
     }
   }
 

@@ -11,8 +11,8 @@ import io.sluice.broker.topic.ProducerTable.StoredBatch;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The broker's state, seen as topics. A topic is the stream whose key is its name. Every refusal is
- * a {@link BrokerException}.
+ * One database, seen as topics. A topic is the stream whose key is its name. Every refusal is a
+ * {@link BrokerException}.
  */
 public final class Topics {
   /** Where a published batch is. */
@@ -22,18 +22,14 @@ public final class Topics {
   private final ProducerTable producers;
   private final MemoryBudget budget;
 
-  public Topics(TopicEffects effects, long memoryLimitBytes) {
-    this.keyspace = new Keyspace(effects);
-    this.producers = new ProducerTable(effects, keyspace.memory());
-    this.budget = new MemoryBudget(keyspace.memory(), memoryLimitBytes);
+  Topics(Keyspace keyspace, ProducerTable producers, MemoryBudget budget) {
+    this.keyspace = keyspace;
+    this.producers = producers;
+    this.budget = budget;
   }
 
   public Keyspace keyspace() {
     return keyspace;
-  }
-
-  public ProducerTable producers() {
-    return producers;
   }
 
   public MemoryBudget budget() {
@@ -42,7 +38,8 @@ public final class Topics {
 
   /** Stores a batch under new IDs, and creates the topic if it is missing. */
   public Published publish(Name topic, EntryBatch batch, long nowMs) {
-    Stream stream = admit(topic, batch, nowMs);
+    admit(batch, nowMs);
+    Stream stream = keyspace.getOrCreate(topic);
     EntryId first = stream.nextId(nowMs, batch.count());
     if (first == null) {
       throw new BrokerException(
@@ -54,26 +51,29 @@ public final class Topics {
   }
 
   /** The same, unless this producer has already stored this sequence. */
-  public Published publishOnce(Source source, long sequence, EntryBatch batch, long nowMs) {
+  public Published publishOnce(
+      Name producer, Name topic, long sequence, EntryBatch batch, long nowMs) {
+    Source source = new Source(keyspace.database(), producer, topic);
     StoredBatch repeated = producers.findRepeated(source, sequence, batch.count());
     if (repeated != null) {
       return new Published(repeated.first(), repeated.count(), true);
     }
-    Published published = publish(source.topic(), batch, nowMs);
+    Published published = publish(topic, batch, nowMs);
     producers.remember(source, new StoredBatch(sequence, published.first(), batch.count(), nowMs));
     return published;
   }
 
-  /** Stores a batch under IDs that the caller chose and has checked against the stream. */
-  public void publishAt(Name topic, EntryId first, EntryBatch batch, long nowMs) {
-    admit(topic, batch, nowMs).append(first, batch.count(), batch.packed(), keyspace.nodeLimits());
-  }
-
-  private Stream admit(Name topic, EntryBatch batch, long nowMs) {
+  /** Checks that a batch is within the limits, and that there is room for it. */
+  public void admit(EntryBatch batch, long nowMs) {
     MessageFields.checkSizes(batch);
     producers.forgetQuietSources(nowMs);
     budget.admitPublish(batch.packedBytes());
-    return keyspace.getOrCreate(topic);
+  }
+
+  /** Copies a stream from any database. Its subscriptions stay with the original. */
+  public void copy(Stream source, Name topic) {
+    budget.admitPublish(source.worstMemoryBytes());
+    Deliveries.dismissSubscribers(keyspace.copy(source, topic));
   }
 
   public Stream create(Name topic) {
@@ -143,13 +143,13 @@ public final class Topics {
     }
   }
 
-  /** Refuses a group that has been deleted since the caller looked it up. */
-  public static void requireExists(Group group) {
-    if (group.stream().isDiscarded()) {
-      throw noTopic(group.stream().key());
+  /** Refuses a group that has been deleted, or has left the topic, since the caller found it. */
+  public void requireStillThere(Name topic, Group group) {
+    if (keyspace.get(topic) != group.stream()) {
+      throw noTopic(topic);
     }
     if (group.isDiscarded()) {
-      throw noGroup(group.stream().key(), group.name());
+      throw noGroup(topic, group.name());
     }
   }
 

@@ -14,21 +14,13 @@ class BlockedReadersTest {
   private final Group group = rig.join("g");
   private final List<String> woken = new ArrayList<>();
 
-  private BlockedReaders.Wait block(String name, Group on, boolean takesRetries) {
+  private Wait block(String name, Group on, boolean takesRetries) {
     BlockedReader reader =
-        new BlockedReader() {
-          @Override
-          public boolean takesRetries() {
-            return takesRetries;
-          }
-
-          @Override
-          public void wake() {
+        () ->
             woken.add(
                 name + ":" + (on.isDiscarded() ? "gone" : rig.fetch(on, name, 1).get(0).value()));
-          }
-        };
-    return rig.call(() -> rig.engine.blockedReaders().block(reader, List.of(on)));
+    Interest interest = takesRetries ? new Interest.NewOrDue(on) : new Interest.New(on);
+    return rig.call(() -> rig.engine.blockedReaders().block(reader, List.of(interest)));
   }
 
   @Test
@@ -97,7 +89,7 @@ class BlockedReadersTest {
   void theLastReaderToLeaveTakesTheTimerWithIt() {
     rig.publish("1");
     rig.fetch(group, "slow", 1);
-    BlockedReaders.Wait wait = block("a", group, true);
+    Wait wait = block("a", group, true);
     assertThat(rig.loop.timerCount()).isEqualTo(1);
 
     wait.cancel();

@@ -40,7 +40,7 @@ final class ManualEngine {
   ManualEngine(ManualJournal journal, long memoryLimitBytes) {
     this.journal = journal;
     this.engine = new Engine(loop, journal, memoryLimitBytes, failures::add);
-    this.topics = engine.topics();
+    this.topics = engine.topics(0);
     try {
       engine.recover();
     } catch (IOException e) {

@@ -9,7 +9,6 @@ import io.sluice.broker.bytes.Name;
 import io.sluice.broker.stream.Group;
 import io.sluice.broker.topic.BrokerException;
 import io.sluice.broker.topic.ErrorCode;
-import io.sluice.broker.topic.ProducerTable.Source;
 import io.sluice.broker.topic.Topics.Published;
 import io.sluice.protocol.Limits;
 import java.util.Collections;
@@ -19,9 +18,10 @@ class PublishingTest {
   private ManualEngine rig = new ManualEngine();
 
   private Published publish(String producer, long sequence, String... values) {
-    Source source = new Source(Name.of(producer), TOPIC);
     return rig.call(
-        () -> rig.topics.publishOnce(source, sequence, batchOf(values), rig.loop.nowMs()));
+        () ->
+            rig.topics.publishOnce(
+                Name.of(producer), TOPIC, sequence, batchOf(values), rig.loop.nowMs()));
   }
 
   private static void assertRefused(ErrorCode code, Runnable operation) {

@@ -157,7 +157,7 @@ class RedeliveryTest {
     for (int i = 0; i < messages; i += 2) {
       settle(Settlement.nackWithDelay(i, 0), first.plus(i), 1, 1);
     }
-    assertThat(rig.topics.keyspace().memory().bytes()).isBetween(charged / 2, charged);
+    assertThat(rig.engine.databases().memory().bytes()).isBetween(charged / 2, charged);
   }
 
   @Test

@@ -19,7 +19,6 @@ import io.sluice.broker.stream.References;
 import io.sluice.broker.stream.Stream;
 import io.sluice.broker.stream.Trim;
 import io.sluice.broker.topic.Deliveries;
-import io.sluice.broker.topic.ProducerTable.Source;
 import io.sluice.broker.topic.Settlement;
 import java.util.ArrayList;
 import java.util.List;
@@ -132,9 +131,11 @@ class ReplayPropertyTest {
       for (int i = 0; i < values.length; i++) {
         values[i] = "v".repeat(random.nextInt(400)) + random.nextInt();
       }
-      Source source = new Source(name("producer", 2), topic);
       EntryId first =
-          rig.topics.publishOnce(source, ++sequence, batchOf(values), rig.loop.nowMs()).first();
+          rig.topics
+              .publishOnce(
+                  name("producer", 2), topic, ++sequence, batchOf(values), rig.loop.nowMs())
+              .first();
       for (int i = 0; i < values.length; i++) {
         ids.add(first.plus(i));
       }

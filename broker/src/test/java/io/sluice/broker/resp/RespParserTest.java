@@ -20,7 +20,7 @@ class RespParserTest {
   private final RespParser parser = new RespParser();
 
   private static void feed(RespParser target, String bytes) {
-    target.feed(bytes.getBytes(ISO_8859_1), 0, bytes.length());
+    target.feed(bytes.getBytes(ISO_8859_1), bytes.length());
   }
 
   private static List<List<String>> take(RespParser source, int most) {
@@ -76,7 +76,6 @@ class RespParserTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "POST / HTTP/1.1\r\n",
         "*x\r\n",
         "*\r\n",
         "*1\rx",

@@ -112,10 +112,10 @@ class RespPortTest extends BrokerFixture {
 
   @Test
   void aProtocolErrorIsAnsweredAfterTheEarlierRepliesAndEndsTheConnection() {
-    client.sendRaw(RespSocket.encode("XADD", "s", "1-1", "f", "v") + "GET / HTTP/1.1\r\n");
+    client.sendRaw(RespSocket.encode("XADD", "s", "1-1", "f", "v") + "*1\r\nGET\r\n");
 
     assertThat(client.read()).isEqualTo("'1-1'");
-    assertThat(client.read()).isEqualTo("-ERR Protocol error: expected '*', got 'G'");
+    assertThat(client.read()).isEqualTo("-ERR Protocol error: expected '$', got 'G'");
     assertThatThrownBy(client::read).isInstanceOf(UncheckedIOException.class);
   }
 

@@ -23,7 +23,7 @@ final class CoreStream implements ExtendedOperations {
   CoreStream(NodeLimits limits, StreamEffects effects) {
     this.limits = limits;
     this.effects = effects;
-    this.stream = new Stream(KEY, effects, total);
+    this.stream = new Stream(new StreamKey(0, KEY), effects, total);
   }
 
   Stream stream() {
@@ -43,7 +43,8 @@ final class CoreStream implements ExtendedOperations {
   /** Puts the thawed stream in the place of the present one. */
   void thaw(byte[] frozen) {
     Stream thawed =
-        FrozenStream.thaw(new ByteReader(frozen, 0, frozen.length), KEY, effects, total);
+        FrozenStream.thaw(
+            new ByteReader(frozen, 0, frozen.length), new StreamKey(0, KEY), effects, total);
     stream.discard();
     stream = thawed;
   }

@@ -25,6 +25,21 @@ final class Replica implements StreamEffects {
   }
 
   @Override
+  public void tokenUsed(Stream stream, IdempotentIds.Use use) {
+    copy.stream().idempotentIds().remember(use);
+  }
+
+  @Override
+  public void duplicateCounted(Stream stream) {
+    copy.stream().idempotentIds().countDuplicate();
+  }
+
+  @Override
+  public void windowSet(Stream stream, IdempotentIds.Window window) {
+    copy.stream().idempotentIds().setWindow(window);
+  }
+
+  @Override
   public void groupCreated(Group group) {
     copy.stream().createGroup(group.name(), group.position(), group.entriesRead());
   }

@@ -25,7 +25,7 @@ class StreamModelTest {
           CoreStream core = new CoreStream(limits, replica);
           // Asking for the lag refreshes its running counts, so some runs let those go stale.
           int checkOdds = random.nextInt(3) == 0 ? 1 : 12;
-          new Lockstep(core, new ModelStream(limits.maxEntries()))
+          new Lockstep(core, new ModelStream((int) limits.maxEntries()))
               .run(
                   ExtendedOperations.class,
                   both -> {

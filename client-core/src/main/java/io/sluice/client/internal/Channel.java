@@ -63,7 +63,7 @@ public final class Channel {
     this.vertx = (VertxInternal) (shared != null ? shared : privateVertx());
     // The caller's own context might be a worker's, or end with its verticle.
     this.context = vertx.createEventLoopContext();
-    this.links = new Links(this, vertx, url.servers());
+    this.links = new Links(this, vertx, url);
     if (!vertx.closeFuture().add(vertxCloseHook)) {
       throw new IllegalStateException("The Vert.x instance is closed.");
     }

@@ -21,10 +21,12 @@ final class Link {
 
   final SocketAddress server;
   private final GrpcClient grpc;
+  private final int database;
   private int calls;
 
   /** Call this on the channel's thread: Vert.x closes the client with the context that made it. */
-  Link(Vertx vertx, SocketAddress server) {
+  Link(Vertx vertx, SocketAddress server, int database) {
+    this.database = database;
     this.server = server;
     HttpClientOptions http =
         new HttpClientOptions()
@@ -44,7 +46,14 @@ final class Link {
   /** Opens a call, which counts until {@link #callEnded}. */
   Future<GrpcClientRequest<Buffer, Buffer>> open(Rpc rpc) {
     calls++;
-    return grpc.request(server).map(call -> call.fullMethodName(rpc.fullName));
+    return grpc.request(server)
+        .map(
+            call -> {
+              if (database != 0) {
+                call.headers().set(Http2.DATABASE_HEADER, Integer.toString(database));
+              }
+              return call.fullMethodName(rpc.fullName);
+            });
   }
 
   void callEnded() {

@@ -19,13 +19,15 @@ final class Links {
   private final Channel channel;
   private final Vertx vertx;
   private final List<SocketAddress> servers;
+  private final int database;
   private final List<Link> links = new ArrayList<>();
   private int serverIndex;
 
-  Links(Channel channel, Vertx vertx, List<SocketAddress> servers) {
+  Links(Channel channel, Vertx vertx, ServerUrl url) {
     this.channel = channel;
     this.vertx = vertx;
-    this.servers = servers;
+    this.servers = url.servers();
+    this.database = url.database();
   }
 
   int serverCount() {
@@ -70,7 +72,7 @@ final class Links {
         return link;
       }
     }
-    Link link = new Link(vertx, servers.get(serverIndex));
+    Link link = new Link(vertx, servers.get(serverIndex), database);
     links.add(link);
     return link;
   }

@@ -1,16 +1,17 @@
 package io.sluice.client.internal;
 
+import io.sluice.protocol.Limits;
 import io.vertx.core.net.SocketAddress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The brokers that a URL names: {@code sluice://host[:port][,host[:port]...]}. */
-public record ServerUrl(List<SocketAddress> servers) {
+/** What a URL names: {@code sluice://host[:port][,host[:port]...][/database]}. */
+public record ServerUrl(List<SocketAddress> servers, int database) {
   private static final int DEFAULT_PORT = 7400;
   private static final int MAX_PORT = 65_535;
-  private static final Pattern URL = Pattern.compile("(?i)sluice://([^/?#]+)(?:/0?)?");
+  private static final Pattern URL = Pattern.compile("(?i)sluice://([^/?#]+)(?:/([0-9]{1,5})?)?");
   private static final Pattern SERVER =
       Pattern.compile("(?:\\[([0-9A-Fa-f:.]+)]|([A-Za-z0-9_.-]+))(?::([0-9]{1,5}))?");
 
@@ -36,11 +37,14 @@ public record ServerUrl(List<SocketAddress> servers) {
               Checks.range("The URL's port", port, 1, MAX_PORT),
               parts.group(1) != null ? parts.group(1) : parts.group(2)));
     }
-    return new ServerUrl(List.copyOf(servers));
+    int database = whole.group(2) == null ? 0 : Integer.parseInt(whole.group(2));
+    return new ServerUrl(
+        List.copyOf(servers),
+        Checks.range("The URL's database", database, 0, Limits.DATABASES - 1));
   }
 
   private static IllegalArgumentException malformed() {
     return new IllegalArgumentException(
-        "The URL must have the form sluice://host[:port], such as sluice://localhost:7400.");
+        "The URL must have the form sluice://host[:port][/database], such as sluice://localhost:7400.");
   }
 }

@@ -15,6 +15,12 @@ class ServerUrlTest {
         .containsExactly("a 7400", "broker_2.example 1", "::1 65535");
   }
 
+  @Test
+  void thePathIsTheDatabase() {
+    assertThat(ServerUrl.parse("sluice://a").database()).isZero();
+    assertThat(ServerUrl.parse("sluice://a:1,b/15").database()).isEqualTo(15);
+  }
+
   @ParameterizedTest
   @ValueSource(
       strings = {
@@ -27,7 +33,8 @@ class ServerUrlTest {
         "sluice://a:0",
         "sluice://a:65536",
         "sluice://a:port",
-        "sluice://a/1",
+        "sluice://a/16",
+        "sluice://a/orders",
         "sluice://a?tls=true"
       })
   void whatItWouldHaveToIgnoreIsRefused(String url) {

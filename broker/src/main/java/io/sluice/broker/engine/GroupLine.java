@@ -1,0 +1,115 @@
+package io.sluice.broker.engine;
+
+import io.sluice.broker.engine.Wait.Place;
+import io.sluice.broker.stream.Group;
+import io.sluice.broker.stream.IdleReads;
+import io.sluice.broker.topic.Deliveries;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** The readers of one group. Time alone can give some of them work, so it has a timer. */
+final class GroupLine extends Line {
+  private final Engine engine;
+  private final Group group;
+  private final Runnable onEmpty;
+  private final Set<Place> places = new LinkedHashSet<>();
+  private final Set<Place> retryTakers = new LinkedHashSet<>();
+  private final NavigableMap<Long, Set<Place>> claimersByMinIdle = new TreeMap<>();
+  private Loop.Timer timer = Loop.Timer.NONE;
+  private long timerAtMs = Long.MAX_VALUE;
+  private boolean closed;
+
+  GroupLine(Engine engine, Group group, Runnable onEmpty) {
+    this.engine = engine;
+    this.group = group;
+    this.onEmpty = onEmpty;
+  }
+
+  /** Notes that the group is no longer where its readers found it, so all of them must wake. */
+  void close() {
+    closed = true;
+  }
+
+  @Override
+  void add(Place place) {
+    places.add(place);
+    if (place.interest instanceof Interest.NewOrDue) {
+      retryTakers.add(place);
+    } else if (place.interest instanceof Interest.NewOrIdle idle) {
+      claimersByMinIdle.computeIfAbsent(idle.minIdleMs(), ms -> new LinkedHashSet<>()).add(place);
+    }
+  }
+
+  @Override
+  void remove(Place place) {
+    places.remove(place);
+    retryTakers.remove(place);
+    if (place.interest instanceof Interest.NewOrIdle idle) {
+      claimersByMinIdle.computeIfPresent(
+          idle.minIdleMs(), (ms, alike) -> alike.remove(place) && alike.isEmpty() ? null : alike);
+    }
+    if (places.isEmpty()) {
+      timer.cancel();
+      if (!closed) {
+        onEmpty.run();
+      }
+    }
+  }
+
+  @Override
+  @Nullable Place nextToWake() {
+    if (places.isEmpty()) {
+      return null;
+    }
+    if (closed || group.isDiscarded() || group.hasUnread()) {
+      return first(places);
+    }
+    long nowMs = engine.nowMs();
+    if (!retryTakers.isEmpty()) {
+      if (Deliveries.hasDue(group, nowMs)) {
+        return first(retryTakers);
+      }
+      lookAgainAt(group.pending().earliestDueMs());
+    }
+    return claimersByMinIdle.isEmpty() ? null : nextClaimer(nowMs);
+  }
+
+  private @Nullable Place nextClaimer(long nowMs) {
+    long leastIdleMs = claimersByMinIdle.firstKey();
+    long idleSinceMs =
+        IdleReads.idleSinceMs(group, leastIdleMs == 0 ? Long.MAX_VALUE : nowMs - leastIdleMs);
+    if (idleSinceMs == Long.MAX_VALUE) {
+      return null;
+    }
+    Place next =
+        claimersByMinIdle.headMap(Math.max(0, nowMs - idleSinceMs), true).values().stream()
+            .map(GroupLine::first)
+            .min(Comparator.comparingLong(place -> place.ticket))
+            .orElse(null);
+    if (next == null && leastIdleMs < Long.MAX_VALUE - idleSinceMs) {
+      lookAgainAt(idleSinceMs + leastIdleMs);
+    }
+    return next;
+  }
+
+  private void lookAgainAt(long atMs) {
+    if (atMs < timerAtMs) {
+      timer.cancel();
+      timerAtMs = atMs;
+      timer = engine.loop().schedule(atMs - engine.nowMs(), () -> engine.run(this::timerRang));
+    }
+  }
+
+  private void timerRang() {
+    timerAtMs = Long.MAX_VALUE;
+    engine.blockedReaders().lookAt(this);
+  }
+
+  private static Place first(Set<Place> line) {
+    return line.iterator().next();
+  }
+}

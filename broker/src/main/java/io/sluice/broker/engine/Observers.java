@@ -1,0 +1,42 @@
+package io.sluice.broker.engine;
+
+import io.sluice.broker.bytes.Name;
+import io.sluice.broker.stream.Stream;
+
+/** Passes each change on to those that wait for one: blocked readers, watches and the sweeper. */
+record Observers(BlockedReaders readers, Watches watches, Sweeper sweeper) {
+  void changed(Stream stream) {
+    watches.keyChanged(stream.database(), stream.key());
+  }
+
+  void grew(Stream stream) {
+    changed(stream);
+    readers.streamGrew(stream);
+  }
+
+  void deleted(Stream stream) {
+    changed(stream);
+    readers.streamLeft(stream);
+    sweeper.streamDeleted(stream);
+  }
+
+  void renamed(Stream stream, Name newKey) {
+    changed(stream);
+    readers.streamLeft(stream);
+    watches.keyChanged(stream.database(), newKey);
+    readers.keyFilled(stream.database(), newKey);
+  }
+
+  /** A copy expires with its source, for which the sweeper is already set. */
+  void copied(Stream copy) {
+    grew(copy);
+    if (copy.hasIdempotentIds()) {
+      sweeper.hasTokens(copy);
+    }
+  }
+
+  void expirySet(Stream stream, long expiresAtMs) {
+    changed(stream);
+    sweeper.keyExpires(expiresAtMs);
+  }
+}

@@ -1,0 +1,72 @@
+package io.sluice.broker.engine;
+
+import io.sluice.broker.keyspace.Keyspace;
+import io.sluice.broker.stream.Stream;
+import java.util.LinkedHashSet;
+import java.util.Set;
+
+/**
+ * Deletes expired keys and forgets old idempotent IDs, a slice at a time. Whatever looks at either
+ * checks the time itself, so this only frees memory and wakes the readers of an expired key.
+ */
+final class Sweeper {
+  private static final int SLICE = 1000;
+  private static final long TOKEN_INTERVAL_MS = 250;
+
+  /** A timer does not follow a clock that is set forward, so it never sleeps for long. */
+  private static final long LONGEST_SLEEP_MS = 1000;
+
+  private final Engine engine;
+
+  /** The streams that have idempotent IDs. They are visited in turn. */
+  private final Set<Stream> withTokens = new LinkedHashSet<>();
+
+  private Loop.Timer timer = Loop.Timer.NONE;
+
+  /** Until the first sweep nothing is earlier than this, so recovery sets no timer. */
+  private long timerAtMs = Long.MIN_VALUE;
+
+  Sweeper(Engine engine) {
+    this.engine = engine;
+  }
+
+  void keyExpires(long atMs) {
+    if (atMs != Keyspace.NO_EXPIRY && atMs != Long.MAX_VALUE) {
+      sweepAt(atMs + 1);
+    }
+  }
+
+  void hasTokens(Stream stream) {
+    if (withTokens.add(stream)) {
+      sweepAt(engine.nowMs() + TOKEN_INTERVAL_MS);
+    }
+  }
+
+  void streamDeleted(Stream stream) {
+    withTokens.remove(stream);
+  }
+
+  /** Call this inside an operation. */
+  void sweep() {
+    timerAtMs = Long.MAX_VALUE;
+    keyExpires(engine.databases().deleteExpired(SLICE));
+    for (Stream stream : withTokens.stream().limit(SLICE).toList()) {
+      withTokens.remove(stream);
+      if (stream.idempotentIds().forgetOld(engine.nowMs())) {
+        withTokens.add(stream);
+      }
+    }
+    if (!withTokens.isEmpty()) {
+      sweepAt(engine.nowMs() + TOKEN_INTERVAL_MS);
+    }
+  }
+
+  private void sweepAt(long wantedMs) {
+    long atMs = Math.min(wantedMs, engine.nowMs() + LONGEST_SLEEP_MS);
+    if (atMs < timerAtMs) {
+      timer.cancel();
+      timerAtMs = atMs;
+      timer = engine.loop().schedule(atMs - engine.nowMs(), () -> engine.run(this::sweep));
+    }
+  }
+}

@@ -1,0 +1,93 @@
+package io.sluice.broker.resp;
+
+import io.sluice.broker.stream.EntryId;
+import io.sluice.broker.stream.Group;
+import io.sluice.broker.stream.Nack;
+import java.util.List;
+
+/** XACK and XNACK. */
+final class AckCommands {
+  private AckCommands() {}
+
+  static void addTo(CommandTable.Section table) {
+    table
+        .add("xack", -4, AckCommands::xack)
+        .flags("write fast")
+        .takes("key group id...", "RW update")
+        .does("Marks entries as done.");
+    table
+        .add("xnack", -7, AckCommands::xnack)
+        .flags("write fast")
+        .takes(
+            "key group <SILENT|FAIL|FATAL> IDS numids id... [RETRYCOUNT count] [FORCE]",
+            "RW update")
+        .does("Hands pending entries back, for any claim to take at once.");
+  }
+
+  private static void xack(Arguments args, Client client) {
+    Group group = client.keyspace().group(args.name(1), args.name(2));
+    if (group == null) {
+      client.out().integer(0);
+      return;
+    }
+    List<EntryId> ids = Ids.list(args, 3, args.count());
+    long acked = 0;
+    for (int start = 0, end; start < ids.size(); start = end) {
+      EntryId first = ids.get(start);
+      end = start + 1;
+      while (end < ids.size()
+          && ids.get(end).seq() != 0
+          && ids.get(end).equals(first.plus(end - start))) {
+        end++;
+      }
+      acked += group.release(first, end - start);
+    }
+    client.out().integer(acked);
+  }
+
+  private static void xnack(Arguments args, Client client) {
+    Group group = client.group(args);
+    Nack nack =
+        switch (args.keyword(3)) {
+          case "SILENT" -> Nack.SILENT;
+          case "FAIL" -> Nack.FAIL;
+          case "FATAL" -> Nack.FATAL;
+          default -> throw new RespError("ERR mode must be SILENT, FAIL, or FATAL");
+        };
+    boolean force = false;
+    int firstId = 0;
+    long idCount = 0;
+    for (int i = 4; i < args.count(); i++) {
+      if (args.isOption(i, "IDS", 1)) {
+        idCount = args.positive(++i, "ERR numids must be a positive integer");
+        firstId = i + 1;
+        if (idCount > args.count() - firstId) {
+          throw new RespError("ERR number of IDs doesn't match numids");
+        }
+        i += (int) idCount;
+      } else if (args.isOption(i, "RETRYCOUNT", 1)) {
+        long count = args.integer(++i);
+        if (count < 0) {
+          throw new RespError("ERR Invalid RETRYCOUNT value, must be >= 0");
+        }
+        nack = Nack.settingCount(count);
+      } else if (args.is(i, "FORCE")) {
+        force = true;
+      } else {
+        throw new RespError("ERR Unrecognized XNACK option '" + args.quote(i) + "'");
+      }
+    }
+    if (idCount == 0) {
+      throw new RespError("ERR syntax error, expected IDS keyword");
+    }
+    List<EntryId> ids = Ids.list(args, firstId, firstId + (int) idCount);
+    if (force) {
+      client.topics().budget().admitDelivery();
+    }
+    long nacked = 0;
+    for (EntryId id : ids) {
+      nacked += nack.apply(group, id, force) ? 1 : 0;
+    }
+    client.out().integer(nacked);
+  }
+}

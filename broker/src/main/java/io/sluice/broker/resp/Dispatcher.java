@@ -1,0 +1,91 @@
+package io.sluice.broker.resp;
+
+import io.sluice.broker.engine.Engine;
+import io.sluice.broker.topic.BrokerException;
+import java.util.function.IntSupplier;
+
+/** Finds each request's command, and runs it or queues it in its client's transaction. */
+final class Dispatcher {
+  private final CommandTable table = new CommandTable();
+  private final Clients clients;
+
+  Dispatcher(Engine engine, Clients clients, IntSupplier port) {
+    this.clients = clients;
+    CommandTable.Section streams = table.section("stream");
+    new AddCommand().addTo(streams);
+    DeletionCommands.addTo(streams);
+    RangeCommands.addTo(streams);
+    StreamRead.addTo(streams);
+    GroupCommands.addTo(streams);
+    AckCommands.addTo(streams);
+    ClaimCommands.addTo(streams);
+    PendingCommand.addTo(streams);
+    StreamInfoCommands.addTo(streams);
+    StreamSettingCommands.addTo(streams);
+
+    CommandTable.Section keys = table.section("generic");
+    KeyCommands.addTo(keys);
+    ListingCommands.addTo(keys);
+    ExpiryCommands.addTo(keys);
+
+    CommandTable.Section connection = table.section("connection");
+    ConnectionCommands.addTo(connection);
+    new ClientCommands(clients).addTo(connection);
+    new TransactionCommands(this::run).addTo(table.section("transactions"));
+
+    CommandTable.Section server = table.section("server");
+    ServerCommands.addTo(server);
+    new InfoCommand(engine, clients, port).addTo(server);
+    new ConfigCommands(engine, port).addTo(server);
+    new TableCommands(table).addTo(server);
+  }
+
+  /** Deals with one request. Call this inside an operation. */
+  void dispatch(Arguments args, Client client) {
+    client.out().beginReply();
+    client.activeAtMs = client.nowMs();
+    Command command = table.find(args);
+    client.lastCommand = command;
+    Transaction transaction = client.transaction;
+    if (command == null) {
+      refuse(table.unknown(args), client);
+    } else if (!command.accepts(args.count())) {
+      refuse(TransactionCommands.arityError(command, client), client);
+    } else if (transaction == null || !TransactionCommands.isQueued(command)) {
+      run(command, args, client);
+    } else {
+      try {
+        transaction.queue(command, args);
+        client.out().status("QUEUED");
+      } catch (RespError e) {
+        refuse(e, client);
+      }
+    }
+  }
+
+  private void run(Command command, Arguments args, Client client) {
+    int start = client.out().length();
+    clients.commandsRun++;
+    try {
+      command.action.run(args, client);
+    } catch (RespError e) {
+      replaceWithError(start, e, client.out());
+    } catch (BrokerException e) {
+      replaceWithError(start, RespError.of(e), client.out());
+    }
+  }
+
+  /** Refuses a request before it has begun, which dooms a transaction. */
+  private void refuse(RespError error, Client client) {
+    if (client.transaction != null) {
+      client.transaction.doom();
+    }
+    replaceWithError(client.out().length(), error, client.out());
+  }
+
+  private void replaceWithError(int start, RespError error, RespWriter out) {
+    clients.errorReplies++;
+    out.rewindTo(start);
+    out.error(error);
+  }
+}

@@ -1,0 +1,113 @@
+package io.sluice.broker.resp;
+
+import io.sluice.broker.bytes.Name;
+import io.sluice.broker.keyspace.Keyspace;
+import io.sluice.broker.stream.Stream;
+import io.sluice.broker.topic.Topics;
+
+/** The commands that find, move and delete whole streams. */
+final class KeyCommands {
+  private KeyCommands() {}
+
+  static void addTo(CommandTable.Section table) {
+    table
+        .add("del", -2, KeyCommands::delete)
+        .flags("write")
+        .takes("key...", "RM delete")
+        .does("Deletes streams with their groups.");
+    table
+        .add("unlink", -2, KeyCommands::delete)
+        .flags("write fast")
+        .takes("key...", "RM delete")
+        .does("Does the same as DEL.");
+    table
+        .add("exists", -2, KeyCommands::exists)
+        .flags("readonly fast")
+        .takes("key...", "RO")
+        .does("Counts how many of the keys there are.");
+    table
+        .add("type", 2, KeyCommands::type)
+        .flags("readonly fast")
+        .takes("key", "RO")
+        .does("Tells what a key holds.");
+    table
+        .add("rename", 3, KeyCommands::rename)
+        .flags("write")
+        .takes("key newkey", "RW access delete", "OW update")
+        .does("Gives a stream another key, in place of any that is there.");
+    table
+        .add("renamenx", 3, KeyCommands::renameIfFree)
+        .flags("write fast")
+        .takes("key newkey", "RW access delete", "OW insert")
+        .does("Gives a stream another key, if that is free.");
+    table
+        .add("copy", -3, KeyCommands::copy)
+        .flags("write denyoom")
+        .takes("key newkey [DB index] [REPLACE]", "RO access", "OW update")
+        .does("Copies a stream with its groups.");
+  }
+
+  private static void delete(Arguments args, Client client) {
+    long deleted = 0;
+    for (Name key : args.namesFrom(1)) {
+      deleted += client.keyspace().delete(key) ? 1 : 0;
+    }
+    client.out().integer(deleted);
+  }
+
+  private static void exists(Arguments args, Client client) {
+    Keyspace keyspace = client.keyspace();
+    client
+        .out()
+        .integer(args.namesFrom(1).stream().filter(key -> keyspace.get(key) != null).count());
+  }
+
+  private static void type(Arguments args, Client client) {
+    client.out().status(client.keyspace().get(args.name(1)) == null ? "none" : "stream");
+  }
+
+  private static void rename(Arguments args, Client client) {
+    Stream stream = client.stream(args, 1);
+    Name newKey = args.name(2);
+    if (!newKey.equals(stream.key())) {
+      client.keyspace().rename(stream, newKey);
+    }
+    client.out().ok();
+  }
+
+  private static void renameIfFree(Arguments args, Client client) {
+    Stream stream = client.stream(args, 1);
+    Name newKey = args.name(2);
+    boolean free = client.keyspace().get(newKey) == null;
+    if (free) {
+      client.keyspace().rename(stream, newKey);
+    }
+    client.out().integer(free);
+  }
+
+  private static void copy(Arguments args, Client client) {
+    Topics target = client.topics();
+    boolean replace = false;
+    for (int i = 3; i < args.count(); i++) {
+      if (args.is(i, "REPLACE")) {
+        replace = true;
+      } else if (args.isOption(i, "DB", 1)) {
+        target = client.engine().topics(args.database(++i));
+      } else {
+        throw RespError.syntax();
+      }
+    }
+    Name key = args.name(1);
+    Name newKey = args.name(2);
+    if (target == client.topics() && key.equals(newKey)) {
+      throw new RespError("ERR source and destination objects are the same");
+    }
+    Stream source = client.keyspace().get(key);
+    if (source == null || (!replace && target.keyspace().get(newKey) != null)) {
+      client.out().integer(0);
+    } else {
+      target.copy(source, newKey);
+      client.out().integer(1);
+    }
+  }
+}

@@ -1,0 +1,89 @@
+package io.sluice.broker.resp;
+
+import io.sluice.broker.bytes.Name;
+import java.util.ArrayList;
+import java.util.List;
+
+/** SCAN, KEYS and DBSIZE. */
+final class ListingCommands {
+  private static final long DEFAULT_SCAN_COUNT = 10;
+
+  private ListingCommands() {}
+
+  static void addTo(CommandTable.Section table) {
+    table
+        .add("scan", -2, ListingCommands::scan)
+        .flags("readonly")
+        .takes("cursor [MATCH pattern] [COUNT count] [TYPE type]")
+        .does("Lists keys, a few at a time.");
+    table
+        .add("keys", 2, ListingCommands::keys)
+        .flags("readonly")
+        .takes("pattern")
+        .does("Lists all the keys that match.");
+    table
+        .add(
+            "dbsize", 1, (args, client) -> client.out().integer(client.keyspace().streams().size()))
+        .flags("readonly fast")
+        .does("Counts the keys.");
+  }
+
+  private static void scan(Arguments args, Client client) {
+    long cursor = cursor(args);
+    long count = DEFAULT_SCAN_COUNT;
+    String pattern = "*";
+    boolean streams = true;
+    for (int i = 2; i < args.count(); i += 2) {
+      if (args.isOption(i, "COUNT", 1)) {
+        count = args.integer(i + 1);
+        if (count < 1) {
+          throw RespError.syntax();
+        }
+      } else if (args.isOption(i, "MATCH", 1)) {
+        pattern = args.text(i + 1);
+      } else if (args.isOption(i, "TYPE", 1)) {
+        streams = args.is(i + 1, "STREAM");
+      } else {
+        throw RespError.syntax();
+      }
+    }
+    List<Name> keys = new ArrayList<>();
+    long next = streams ? collect(client, cursor, count, pattern, keys) : 0;
+    client.out().array(2);
+    client.out().bulk(Long.toString(next));
+    write(keys, client.out());
+  }
+
+  private static long cursor(Arguments args) {
+    try {
+      return args.length(1) == 0 ? 0 : Long.parseUnsignedLong(args.quote(1).stripLeading());
+    } catch (NumberFormatException e) {
+      throw new RespError("ERR invalid cursor");
+    }
+  }
+
+  private static void keys(Arguments args, Client client) {
+    List<Name> keys = new ArrayList<>();
+    collect(client, 0, Long.MAX_VALUE, args.text(1), keys);
+    write(keys, client.out());
+  }
+
+  private static long collect(
+      Client client, long cursor, long count, String pattern, List<Name> keys) {
+    Glob glob = new Glob(pattern);
+    return client
+        .keyspace()
+        .scan(
+            cursor,
+            count,
+            key -> {
+              if (glob.matches(key)) {
+                keys.add(key);
+              }
+            });
+  }
+
+  private static void write(List<Name> keys, RespWriter out) {
+    out.each(keys, out::bulk);
+  }
+}

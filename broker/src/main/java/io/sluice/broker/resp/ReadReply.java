@@ -1,0 +1,143 @@
+package io.sluice.broker.resp;
+
+import io.sluice.broker.bytes.Name;
+import io.sluice.broker.keyspace.Keyspace;
+import io.sluice.broker.resp.ReadRequest.Source;
+import io.sluice.broker.resp.ReadRequest.Start;
+import io.sluice.broker.stream.Delivery;
+import io.sluice.broker.stream.Entry;
+import io.sluice.broker.stream.EntryId;
+import io.sluice.broker.stream.EntryVisitor;
+import io.sluice.broker.stream.Group;
+import io.sluice.broker.stream.GroupReads;
+import io.sluice.broker.stream.IdleReads;
+import io.sluice.broker.stream.Ranges;
+import io.sluice.broker.stream.Stream;
+
+/**
+ * One try at answering XREAD or XREADGROUP. A full reply ends the read early, and what it leaves
+ * out stays undelivered, for the next read.
+ */
+final class ReadReply {
+  private final ReadRequest request;
+  private final Keyspace keyspace;
+  private final RespWriter out;
+  private final long nowMs;
+  private final boolean hasRoomForNew;
+  private final int start;
+  private long entries;
+  private boolean full;
+
+  ReadReply(ReadRequest request, Client client) {
+    this.request = request;
+    this.keyspace = client.keyspace();
+    this.out = client.out();
+    this.nowMs = client.nowMs();
+    this.hasRoomForNew = client.topics().budget().hasRoomForDelivery();
+    this.start = out.length();
+  }
+
+  /** Writes the reply if there is anything to say. A history read lists even an empty stream. */
+  boolean write() {
+    int streams = 0;
+    for (Source source : request.sources) {
+      int streamStart = out.length();
+      out.beginStream(source.key());
+      int entriesStart = out.length();
+      long read = request.group == null ? follow(source) : deliver(source);
+      // An empty history means that recovery is over, which a full reply must not claim.
+      if (read > 0 || (request.group != null && source.start() == Start.AFTER_ID && !full)) {
+        out.wrapInArray(entriesStart, read);
+        streams++;
+      } else {
+        out.rewindTo(streamStart);
+      }
+    }
+    if (streams > 0) {
+      out.wrapStreams(start, streams);
+    }
+    return streams > 0;
+  }
+
+  private long follow(Source source) {
+    Stream stream = keyspace.get(source.key());
+    EntryId from = source.after().next();
+    if (stream == null || from == null || !stream.hasEntryAfter(source.after())) {
+      return 0;
+    }
+    return source.start() == Start.LAST
+        ? Ranges.backward(stream, from, EntryId.MAX, 1, this::write)
+        : Ranges.forward(stream, from, EntryId.MAX, request.count, this::write);
+  }
+
+  private long deliver(Source source) {
+    Group group = request.groupIn(keyspace, source.key());
+    Name consumer = request.consumer;
+    if (!hasRoomForNew && group.pending().count() == 0) {
+      return 0; // Not even the consumer's name may be added.
+    }
+    if (source.start() == Start.AFTER_ID) {
+      return GroupReads.readHistory(
+          group, consumer, source.after(), request.count, nowMs, this::write, this::writeDeleted);
+    }
+    long claimed = 0;
+    EntryVisitor writer = this::write;
+    if (request.minIdleMs != ReadRequest.ABSENT) {
+      claimed =
+          IdleReads.read(
+              group, consumer, request.minIdleMs, request.count, nowMs, this::writeWithPast);
+      writer = (entry, deliveryCount) -> writeWithPast(entry, 0, 0);
+    }
+    // Pending entries flow in a full broker too, since acking them is what frees memory.
+    long count = hasRoomForNew ? request.count - claimed : 0;
+    return claimed
+        + (request.noAck
+            ? GroupReads.readNewWithoutAck(group, consumer, count, nowMs, writer)
+            : GroupReads.readNew(group, consumer, count, Delivery.NEVER_DUE, nowMs, writer));
+  }
+
+  private boolean write(Entry entry, long deliveryCount) {
+    int entryStart = out.length();
+    if (mayAdd()) {
+      out.entry(entry);
+    }
+    return keep(entryStart);
+  }
+
+  private boolean writeWithPast(Entry entry, long idleMs, long earlierDeliveries) {
+    int entryStart = out.length();
+    if (mayAdd()) {
+      out.array(4);
+      out.idAndFields(entry);
+      out.integer(idleMs);
+      out.integer(earlierDeliveries);
+    }
+    return keep(entryStart);
+  }
+
+  private boolean writeDeleted(EntryId id) {
+    int entryStart = out.length();
+    if (mayAdd()) {
+      out.array(2);
+      out.id(id);
+      out.nilArray();
+    }
+    return keep(entryStart);
+  }
+
+  private boolean mayAdd() {
+    full |= entries > 0 && (entries == request.maxCount || !out.hasRoom());
+    return !full;
+  }
+
+  /** The first entry stays whatever its size, or it would hold up the stream for ever. */
+  private boolean keep(int entryStart) {
+    full |= entries > 0 && out.length() - start > request.maxBytes;
+    if (full) {
+      out.rewindTo(entryStart);
+    } else {
+      entries++;
+    }
+    return !full;
+  }
+}

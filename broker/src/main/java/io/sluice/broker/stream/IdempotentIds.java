@@ -1,0 +1,177 @@
+package io.sluice.broker.stream;
+
+import io.sluice.broker.bytes.ByteReader;
+import io.sluice.broker.bytes.ByteWriter;
+import io.sluice.broker.bytes.Name;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The IDs under which producers added a stream's latest entries, so that a retry of XADD IDMP is
+ * answered and not stored again. They outlive the entries that they name.
+ */
+public final class IdempotentIds {
+  private static final int OVERHEAD_BYTES = 320;
+  private static final int PRODUCER_BYTES = 112;
+  private static final int TOKEN_BYTES = 232;
+
+  /** How long each ID is remembered, and how many are for each producer. */
+  public record Window(int seconds, int maxPerProducer) {
+    public static final Window DEFAULT = new Window(100, 100);
+    public static final int MAX_SECONDS = 86_400;
+    public static final int MAX_PER_PRODUCER = 10_000;
+
+    public static Window readFrom(ByteReader in) {
+      return new Window(in.readInt(MAX_SECONDS), in.readInt(MAX_PER_PRODUCER));
+    }
+
+    public void writeTo(ByteWriter out) {
+      out.writeVarint(seconds);
+      out.writeVarint(maxPerProducer);
+    }
+  }
+
+  /** What a producer calls one entry. */
+  public record Token(Name producer, Name id) implements Comparable<Token> {
+    /** Lets the hash map stay quick even if clients choose names that collide. */
+    @Override
+    public int compareTo(Token other) {
+      int order = id.compareTo(other.id);
+      return order != 0 ? order : producer.compareTo(other.producer);
+    }
+  }
+
+  /** A token, with the entry that it was used for. */
+  public record Use(Token token, EntryId entry, long atMs) {
+    public static Use readFrom(ByteReader in) {
+      Token token = new Token(Name.readFrom(in), Name.readFrom(in));
+      return new Use(token, EntryId.readFrom(in), in.readVarint());
+    }
+
+    public void writeTo(ByteWriter out) {
+      token.producer.writeTo(out);
+      token.id.writeTo(out);
+      entry.writeTo(out);
+      out.writeVarint(atMs);
+    }
+  }
+
+  /** The figures that XINFO shows. The last two count over the stream's whole life. */
+  public record Report(Window window, int producers, int tokens, long added, long duplicates) {
+    static final Report UNUSED = new Report(Window.DEFAULT, 0, 0, 0, 0);
+  }
+
+  private final Stream stream;
+  private final MemoryMeter memory;
+  private Map<Token, Use> oldestFirst = new LinkedHashMap<>();
+  private Map<Name, ArrayDeque<Token>> byProducer = new HashMap<>();
+  private Window window = Window.DEFAULT;
+  private long added;
+  private long duplicates;
+
+  IdempotentIds(Stream stream, MemoryMeter memory) {
+    this.stream = stream;
+    this.memory = memory;
+    memory.add(OVERHEAD_BYTES);
+  }
+
+  /** Returns the entry that the token was used for, unless that was too long ago. */
+  public @Nullable EntryId find(Token token, long nowMs) {
+    forgetOld(nowMs);
+    Use use = oldestFirst.get(token);
+    return use == null ? null : use.entry;
+  }
+
+  public void remember(Use use) {
+    stream.effects().tokenUsed(stream, use);
+    forgetOld(use.atMs);
+    put(use);
+    added++;
+  }
+
+  public void countDuplicate() {
+    stream.effects().duplicateCounted(stream);
+    duplicates++;
+  }
+
+  /** As in Redis, this forgets every token. */
+  public void setWindow(Window newWindow) {
+    stream.effects().windowSet(stream, newWindow);
+    window = newWindow;
+    forgetOld(Long.MAX_VALUE);
+  }
+
+  /**
+   * Forgets what has left the window, and tells whether anything remains. This needs no effect,
+   * since whatever looks at the tokens does it first.
+   */
+  public boolean forgetOld(long nowMs) {
+    while (!oldestFirst.isEmpty()) {
+      Use oldest = oldestFirst.values().iterator().next();
+      if (oldest.atMs > nowMs - window.seconds * 1000L) {
+        return true;
+      }
+      forget(oldest.token);
+      if (oldestFirst.isEmpty()) {
+        // A map never gives back the table that it grew.
+        oldestFirst = new LinkedHashMap<>();
+        byProducer = new HashMap<>();
+      }
+    }
+    return false;
+  }
+
+  Report report() {
+    return new Report(window, byProducer.size(), oldestFirst.size(), added, duplicates);
+  }
+
+  Collection<Use> uses() {
+    return oldestFirst.values();
+  }
+
+  void restore(Window newWindow, long newAdded, long newDuplicates) {
+    window = newWindow;
+    added = newAdded;
+    duplicates = newDuplicates;
+  }
+
+  void put(Use use) {
+    Token token = use.token;
+    // Replay can meet a token twice if the clock went back after the first was forgotten.
+    if (oldestFirst.containsKey(token)) {
+      forget(token);
+    }
+    ArrayDeque<Token> ofProducer = byProducer.get(token.producer);
+    if (ofProducer == null) {
+      ofProducer = new ArrayDeque<>(1);
+      byProducer.put(token.producer, ofProducer);
+      memory.add(PRODUCER_BYTES);
+    }
+    ofProducer.addLast(token);
+    oldestFirst.put(token, use);
+    memory.add(bytesOf(token));
+    if (ofProducer.size() > window.maxPerProducer) {
+      forget(ofProducer.getFirst());
+    }
+  }
+
+  private void forget(Token token) {
+    oldestFirst.remove(token);
+    memory.add(-bytesOf(token));
+    ArrayDeque<Token> ofProducer = Objects.requireNonNull(byProducer.get(token.producer));
+    ofProducer.remove(token);
+    if (ofProducer.isEmpty()) {
+      byProducer.remove(token.producer);
+      memory.add(-PRODUCER_BYTES);
+    }
+  }
+
+  private static long bytesOf(Token token) {
+    return (long) TOKEN_BYTES + token.producer.length() + token.id.length();
+  }
+}

@@ -1,0 +1,76 @@
+package io.sluice.broker.stream;
+
+import io.sluice.broker.bytes.Name;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Delivers pending entries again, longest idle first, as XREADGROUP CLAIM does. A nacked entry
+ * counts as delivered at time 0. One that has left the stream is passed over, and stays pending.
+ */
+public final class IdleReads {
+  /** Receives each entry with the state that it had, and may decline it as any visitor may. */
+  @FunctionalInterface
+  public interface Visitor {
+    boolean visit(Entry entry, long idleMs, long earlierDeliveries);
+  }
+
+  private IdleReads() {}
+
+  /** Gives the consumer up to {@code count} entries, and returns how many the visitor took. */
+  public static long read(
+      Group group, Name consumer, long minIdleMs, long count, long nowMs, Visitor visitor) {
+    Handover handover = new Handover(group, group.seeConsumer(consumer, nowMs));
+    if (minIdleMs > nowMs) {
+      return 0;
+    }
+    DeliveryOrder order =
+        group.pending().inDeliveryOrder(PendingFilter.idleFor(minIdleMs, nowMs).deliveredByMs());
+    EntryCursor cursor = group.stream().cursor();
+    List<PendingRun> taken = new ArrayList<>();
+    boolean wanted = true;
+    for (PendingRun run; wanted && (run = order.next()) != null; ) {
+      Delivery held = run.delivery();
+      long idleMs = Math.max(0, nowMs - idleSinceMs(held.deliveredAtMs()));
+      EntryId last = run.last();
+      for (boolean more = cursor.seek(run.first());
+          wanted && more && !cursor.isAfter(last);
+          more = cursor.next()) {
+        wanted = visitor.visit(cursor.entry(), idleMs, held.count());
+        if (wanted) {
+          taken.add(new PendingRun(cursor.id(), 1, held));
+          wanted = taken.size() < count;
+        }
+      }
+    }
+    for (PendingRun one : taken) {
+      long deliveries = one.delivery().nextCount();
+      handover.add(one.first().ms(), one.first().seq(), nowMs, deliveries, Delivery.NEVER_DUE);
+    }
+    handover.finish(nowMs);
+    return taken.size();
+  }
+
+  /**
+   * Returns since when the first entry that a read could take has been idle, or {@link
+   * Long#MAX_VALUE} if there is none. A result above {@code exactUpToMs} may be too early.
+   */
+  public static long idleSinceMs(Group group, long exactUpToMs) {
+    long boundMs = idleSinceMs(group.pending().earliestDeliveryMs());
+    if (boundMs > exactUpToMs) {
+      return boundMs;
+    }
+    DeliveryOrder order = group.pending().inDeliveryOrder(Long.MAX_VALUE);
+    EntryCursor cursor = group.stream().cursor();
+    for (PendingRun run; (run = order.next()) != null; ) {
+      if (cursor.seek(run.first()) && !cursor.isAfter(run.last())) {
+        return idleSinceMs(run.delivery().deliveredAtMs());
+      }
+    }
+    return Long.MAX_VALUE;
+  }
+
+  private static long idleSinceMs(long deliveredAtMs) {
+    return Math.max(0, deliveredAtMs);
+  }
+}
