@@ -26,16 +26,20 @@ final class Arrivals {
   }
 
   void record(byte[] value) {
-    if (value.length != payloads.valueBytes()) {
+    record(value, 0, value.length);
+  }
+
+  void record(byte[] bytes, int offset, int length) {
+    if (length != payloads.valueBytes()) {
       fail(
           "A message arrived with %d bytes instead of %d."
-              .formatted(value.length, payloads.valueBytes()));
+              .formatted(length, payloads.valueBytes()));
       return;
     }
-    int sequence = PayloadPool.sequenceOf(value);
+    int sequence = PayloadPool.sequenceOf(bytes, offset);
     if (sequence < 0 || sequence >= messages) {
       fail("Message %d arrived but was never sent.".formatted(sequence));
-    } else if (!payloads.hasContentOf(sequence, value)) {
+    } else if (!payloads.hasContentOf(sequence, bytes, offset)) {
       fail("Message %d arrived with the wrong content.".formatted(sequence));
     } else if (!markSeen(sequence)) {
       fail("Message %d arrived twice.".formatted(sequence));

@@ -17,11 +17,12 @@ final class ClientMain {
 
   private ClientMain() {}
 
-  /** Takes the benchmark, the contender, the server's port and the payload size. */
+  /** Takes the benchmark, the row, the contender, the server's port and the payload size. */
   public static void main(String[] arguments) {
     try {
-      Contender contender = Benchmark.named(arguments[0]).contender(arguments[1]);
-      serve(contender, Integer.parseInt(arguments[2]), Integer.parseInt(arguments[3]));
+      Contender contender =
+          Benchmarks.named(arguments[0]).row(arguments[1]).contender(arguments[2]);
+      serve(contender, Integer.parseInt(arguments[3]), Integer.parseInt(arguments[4]));
       System.exit(0);
     } catch (Throwable e) {
       if (!(e instanceof BenchFailure)) {
@@ -50,6 +51,7 @@ final class ClientMain {
         return;
       }
       round.finish();
+      contender.tidyServer(port);
       reply("finished");
     }
   }

@@ -32,14 +32,17 @@ final class ClientProcess {
   }
 
   static ClientProcess start(
-      Workspace workspace, Options options, String name, ChildProcess server, int port)
+      Workspace workspace, Options options, Row row, String name, ChildProcess server, int port)
       throws IOException {
     List<String> command =
         Jvm.command(
-            jvmFlags(options).stream().map(flag -> flag.replace("{name}", name)).toList(),
+            jvmFlags(options).stream()
+                .map(flag -> flag.replace("{name}", name).replace("{row}", row.name()))
+                .toList(),
             Jvm.ownClassPath(),
             ClientMain.class.getName(),
             options.benchmark,
+            row.name(),
             name,
             Integer.toString(port),
             Integer.toString(options.valueBytes));

@@ -2,7 +2,7 @@ package io.sluice.bench;
 
 import java.nio.file.Path;
 
-/** One system in one benchmark. It holds no state, as its two halves run in different JVMs. */
+/** One system in one row. It holds no state, as its two halves run in different JVMs. */
 interface Contender {
   String name();
 
@@ -17,4 +17,7 @@ interface Contender {
 
   /** Runs in the client JVM and does all the set-up that stays outside the timing. */
   Round prepare(int port, String topic, int messages, int valueBytes) throws Exception;
+
+  /** Runs in the client JVM after each round has deleted its data. */
+  default void tidyServer(int port) throws Exception {}
 }

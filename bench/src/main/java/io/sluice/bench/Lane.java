@@ -4,13 +4,16 @@ import java.time.Duration;
 
 /** A contender's running server and client. */
 record Lane(Contender contender, ChildProcess server, ClientProcess client) {
-  static Lane start(Contender contender, Options options, Workspace workspace) throws Exception {
+  static Lane start(Row row, Contender contender, Options options, Workspace workspace)
+      throws Exception {
     int port = Loopback.freePort();
     ChildProcess server =
         contender.startServer(workspace, workspace.newDirectory(contender.name()), port);
     server.awaitListening(port);
     return new Lane(
-        contender, server, ClientProcess.start(workspace, options, contender.name(), server, port));
+        contender,
+        server,
+        ClientProcess.start(workspace, options, row, contender.name(), server, port));
   }
 
   Sample runRound(int messages) throws InterruptedException {

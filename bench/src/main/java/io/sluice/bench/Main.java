@@ -1,6 +1,7 @@
 package io.sluice.bench;
 
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine;
 
@@ -18,22 +19,32 @@ final class Main {
         CommandLine.usage(new Options(), System.out);
         return;
       }
-      System.exit(run(Benchmark.named(options.benchmark).only(options.only), options));
+      System.exit(run(options.selectedRows(), options));
     } catch (BenchFailure e) {
       System.err.println("bench: " + e.getMessage());
       System.exit(EXIT_BAD_USAGE);
     }
   }
 
-  private static int run(Benchmark benchmark, Options options) {
-    try (Workspace workspace = Workspace.create(Path.of(System.getProperty("sluice.root", "")))) {
-      List<Result> results = new Runner(benchmark, options, workspace).run();
-      Report report = new Report(benchmark, options, results);
+  private static int run(List<Row> rows, Options options) {
+    try {
+      List<RowResults> results = new ArrayList<>();
+      for (Row row : rows) {
+        results.add(measure(row, options));
+      }
+      Report report = new Report(options, results);
       System.out.println(options.json ? report.json().encodePrettily() : report.table());
       return 0;
     } catch (Exception e) {
       System.err.println("bench: " + BenchFailure.describe(e));
       return EXIT_FAILED;
+    }
+  }
+
+  /** Each row has new processes and files, so its result does not depend on the rows before it. */
+  private static RowResults measure(Row row, Options options) throws Exception {
+    try (Workspace workspace = Workspace.create(Path.of(System.getProperty("sluice.root", "")))) {
+      return new RowResults(row, new Runner(row, options, workspace).run());
     }
   }
 }

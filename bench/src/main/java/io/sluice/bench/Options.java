@@ -2,6 +2,7 @@ package io.sluice.bench;
 
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Help.Visibility;
@@ -16,10 +17,10 @@ import picocli.CommandLine.Parameters;
     showDefaultValues = true,
     sortOptions = false)
 final class Options {
-  /** Leaves room for headers within Kafka's limit of 1 MiB on a request. */
-  private static final int MAX_VALUE_BYTES = 512 * 1024;
-
-  @Parameters(arity = "0..1", paramLabel = "NAME", description = "The benchmark to run.")
+  @Parameters(
+      arity = "0..1",
+      paramLabel = "NAME",
+      description = "The benchmark to run: cycle or resp.")
   String benchmark = "cycle";
 
   @Option(names = "--json", description = "Print JSON instead of a table.")
@@ -31,14 +32,29 @@ final class Options {
   @Option(
       names = "--warmup-seconds",
       paramLabel = "S",
-      description = "Least unmeasured work per contender.")
-  double warmupSeconds = 30;
+      showDefaultValue = Visibility.NEVER,
+      description =
+          "Least unmeasured work per contender and row. Default: 30 for cycle, 15 for resp.")
+  private @Nullable Double warmupSeconds;
 
-  @Option(names = "--round-seconds", paramLabel = "S", description = "Intended length of a round.")
-  double roundSeconds = 3;
+  @Option(
+      names = "--round-seconds",
+      paramLabel = "S",
+      showDefaultValue = Visibility.NEVER,
+      description = "Intended length of a round. Default: 3 for cycle, 1.5 for resp.")
+  private @Nullable Double roundSeconds;
 
   @Option(names = "--value-bytes", paramLabel = "N", description = "Size of each payload.")
-  int valueBytes = 100;
+  int valueBytes = Row.TARGET_VALUE_BYTES;
+
+  @Option(
+      names = "--rows",
+      split = ",",
+      paramLabel = "ROW",
+      showDefaultValue = Visibility.NEVER,
+      description =
+          "Run only these rows. Those of resp are xadd-1, xadd-16, xadd-128, cycle, xrange, xreadgroup and xautoclaim.")
+  List<String> rows = new ArrayList<>();
 
   @Option(
       names = "--only",
@@ -53,7 +69,7 @@ final class Options {
       paramLabel = "FLAG",
       showDefaultValue = Visibility.NEVER,
       description =
-          "An extra flag for the client JVMs; repeatable. {name} becomes the contender's name.")
+          "An extra flag for the client JVMs; repeatable. {name} becomes the contender's name, and {row} the row's.")
   List<String> clientJvmFlags = new ArrayList<>();
 
   @Option(
@@ -70,10 +86,30 @@ final class Options {
       throw new BenchFailure(e.getMessage() + ". See --help.", e);
     }
     requireWithin("--rounds", options.rounds, 1, 1000);
-    requireWithin("--warmup-seconds", options.warmupSeconds, 0, 600);
-    requireWithin("--round-seconds", options.roundSeconds, 0.1, 60);
-    requireWithin("--value-bytes", options.valueBytes, PayloadPool.SEQUENCE_BYTES, MAX_VALUE_BYTES);
+    requireWithin("--warmup-seconds", options.warmupSeconds(), 0, 600);
+    requireWithin("--round-seconds", options.roundSeconds(), 0.1, 60);
+    requireWithin(
+        "--value-bytes",
+        options.valueBytes,
+        PayloadPool.SEQUENCE_BYTES,
+        options.benchmark().maxValueBytes());
     return options;
+  }
+
+  Benchmark benchmark() {
+    return Benchmarks.named(benchmark);
+  }
+
+  List<Row> selectedRows() {
+    return benchmark().select(rows, only);
+  }
+
+  double warmupSeconds() {
+    return warmupSeconds != null ? warmupSeconds : benchmark().warmupSeconds();
+  }
+
+  double roundSeconds() {
+    return roundSeconds != null ? roundSeconds : benchmark().roundSeconds();
   }
 
   private static void requireWithin(String option, Number value, Number min, Number max) {

@@ -35,18 +35,23 @@ final class PayloadPool {
   /** Returns a new array, since an asynchronous client may keep it. */
   byte[] payload(int sequence) {
     byte[] value = new byte[valueBytes];
-    INT.set(value, 0, sequence);
-    System.arraycopy(pool, sliceStart(sequence), value, SEQUENCE_BYTES, sliceBytes);
+    write(sequence, value, 0);
     return value;
   }
 
-  static int sequenceOf(byte[] value) {
-    return (int) INT.get(value, 0);
+  void write(int sequence, byte[] target, int offset) {
+    INT.set(target, offset, sequence);
+    System.arraycopy(pool, sliceStart(sequence), target, offset + SEQUENCE_BYTES, sliceBytes);
   }
 
-  boolean hasContentOf(int sequence, byte[] value) {
+  static int sequenceOf(byte[] bytes, int offset) {
+    return (int) INT.get(bytes, offset);
+  }
+
+  boolean hasContentOf(int sequence, byte[] bytes, int offset) {
     int start = sliceStart(sequence);
-    return Arrays.equals(value, SEQUENCE_BYTES, value.length, pool, start, start + sliceBytes);
+    return Arrays.equals(
+        bytes, offset + SEQUENCE_BYTES, offset + valueBytes, pool, start, start + sliceBytes);
   }
 
   /** Neighbours take adjacent slices, so no batch smaller than the pool repeats any bytes. */

@@ -2,6 +2,7 @@ package io.sluice.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.sluice.bench.RedisServer.Persistence;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -30,19 +31,24 @@ final class RedisAlwaysCycle implements CycleContender {
 
   @Override
   public String name() {
-    return "redis-always";
+    return Persistence.ALWAYS.contenderName;
   }
 
   @Override
   public String settings() {
-    return "%s %s, XADD in MULTI batches of up to %d, two in flight, XREADGROUP COUNT %d, one XACK per read"
-        .formatted(RedisServer.version(), RedisServer.TUNING, BATCH_MESSAGES, READ_COUNT);
+    return "%s, XADD in MULTI batches of up to %d, two in flight, XREADGROUP COUNT %d, one XACK per read"
+        .formatted(RedisServer.settings(Persistence.ALWAYS.flags()), BATCH_MESSAGES, READ_COUNT);
   }
 
   @Override
   public ChildProcess startServer(Workspace workspace, Path dataDirectory, int port)
       throws IOException {
-    return RedisServer.start(workspace, dataDirectory, port);
+    return RedisServer.start(workspace, dataDirectory, port, Persistence.ALWAYS.flags());
+  }
+
+  @Override
+  public void tidyServer(int port) throws InterruptedException {
+    RedisServer.compact(port);
   }
 
   @Override
@@ -128,7 +134,6 @@ final class RedisAlwaysCycle implements CycleContender {
       consumer.close();
       try (Jedis redis = new Jedis(producer)) {
         redis.del(key);
-        RedisServer.compact(redis);
       }
     }
 

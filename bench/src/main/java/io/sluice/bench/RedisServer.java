@@ -14,32 +14,46 @@ import java.util.Arrays;
 import java.util.List;
 import redis.clients.jedis.Jedis;
 
-/** Starts a Redis that syncs every write before it replies. */
+/** Starts Redis, set up so that no snapshot or rewrite forks in the middle of a round. */
 final class RedisServer {
-  /** No snapshot or rewrite may fork in the middle of a round. */
-  static final List<String> TUNING =
-      List.of(
-          "--appendonly",
-          "yes",
-          "--appendfsync",
-          "always",
-          "--save",
-          "",
-          "--auto-aof-rewrite-percentage",
-          "0");
+  enum Persistence {
+    /** Syncs every write before it replies. */
+    ALWAYS("redis-always"),
+    NONE("redis-memory");
+
+    final String contenderName;
+
+    Persistence(String contenderName) {
+      this.contenderName = contenderName;
+    }
+
+    List<String> flags() {
+      List<String> flags = new ArrayList<>(List.of("--save", ""));
+      if (this == ALWAYS) {
+        flags.addAll(List.of("--appendonly", "yes", "--appendfsync", "always"));
+        flags.addAll(List.of("--auto-aof-rewrite-percentage", "0"));
+      }
+      return flags;
+    }
+  }
 
   private RedisServer() {}
 
-  static ChildProcess start(Workspace workspace, Path directory, int port) throws IOException {
+  static ChildProcess start(Workspace workspace, Path directory, int port, List<String> flags)
+      throws IOException {
     List<String> command = new ArrayList<>(List.of(executable()));
     command.addAll(List.of("--bind", Loopback.HOST, "--port", Integer.toString(port)));
     command.addAll(List.of("--dir", directory.toString(), "--loglevel", "warning"));
-    command.addAll(TUNING);
+    command.addAll(flags);
     return workspace.start("redis-server", command);
   }
 
+  static String settings(List<String> flags) {
+    return version() + " " + flags;
+  }
+
   /** Returns what is installed, such as "Redis server v=8.8.0". */
-  static String version() {
+  private static String version() {
     try (BufferedReader output =
         new ProcessBuilder(executable(), "--version").start().inputReader(UTF_8)) {
       return String.valueOf(output.readLine()).replaceFirst(" sha=.*", "");
@@ -49,14 +63,16 @@ final class RedisServer {
   }
 
   /** Drops deleted keys from the append-only file, which would otherwise grow through the run. */
-  static void compact(Jedis redis) throws InterruptedException {
-    redis.bgrewriteaof();
-    Deadline deadline = new Deadline(Duration.ofSeconds(30));
-    while (redis.info("persistence").contains("aof_rewrite_in_progress:1")) {
-      if (deadline.hasPassed()) {
-        throw new BenchFailure("Redis did not finish rewriting its append-only file.");
+  static void compact(int port) throws InterruptedException {
+    try (Jedis redis = new Jedis(Loopback.HOST, port)) {
+      redis.bgrewriteaof();
+      Deadline deadline = new Deadline(Duration.ofSeconds(30));
+      while (redis.info("persistence").contains("aof_rewrite_in_progress:1")) {
+        if (deadline.hasPassed()) {
+          throw new BenchFailure("Redis did not finish rewriting its append-only file.");
+        }
+        Thread.sleep(20);
       }
-      Thread.sleep(20);
     }
   }
 

@@ -5,64 +5,91 @@ import io.vertx.core.json.JsonArray;
 import io.vertx.core.json.JsonObject;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.TreeMap;
 
 /** A run's results as a table or as JSON. */
-record Report(Benchmark benchmark, Options options, List<Result> results) {
-  private static final String SUBJECT = "sluice";
-
+record Report(Options options, List<RowResults> rows) {
   String table() {
     List<String> lines = new ArrayList<>();
     lines.add(
         "%s: %d-byte messages, median of %d"
-            .formatted(benchmark.name(), options.valueBytes, options.rounds));
+            .formatted(options.benchmark, options.valueBytes, options.rounds));
     lines.add(
-        "%-14s %11s %11s %11s %15s %15s"
-            .formatted("contender", "msg/s", "min", "max", "server CPU s/M", "client CPU s/M"));
-    for (Result result : results) {
-      lines.add(
-          String.format(
-              Locale.ROOT,
-              "%-14s %,11.0f %,11.0f %,11.0f %15.2f %15.2f",
-              result.name(),
-              result.medianRate(),
-              result.rates().getMin(),
-              result.rates().getMax(),
-              result.median(Sample::serverCpuSecondsPerMillion),
-              result.median(Sample::clientCpuSecondsPerMillion)));
+        "%-10s %-12s %11s %11s %11s %15s %15s %7s %7s"
+            .formatted(
+                "row",
+                "contender",
+                "msg/s",
+                "min",
+                "max",
+                "server CPU s/M",
+                "client CPU s/M",
+                "ratio",
+                "target"));
+    for (RowResults row : rows) {
+      row.results()
+          .forEach(result -> lines.add(line(row, result) + comparison(row, result.name())));
     }
-    ratios()
-        .forEach(
-            (peer, ratio) ->
-                lines.add(String.format(Locale.ROOT, "%s / %s: %.2fx", SUBJECT, peer, ratio)));
     return String.join("\n", lines);
   }
 
+  /** A benchmark that has only one row puts it at the top level. */
   JsonObject json() {
-    JsonObject ratios = new JsonObject();
-    ratios().forEach((peer, ratio) -> ratios.put(peer, toThousandths(ratio)));
-    JsonObject byName = new JsonObject();
-    results.forEach(result -> byName.put(result.name(), figures(result)));
-    return new JsonObject()
-        .put("ratios", ratios)
-        .put("results", byName)
-        .put("method", method())
-        .put("machine", machine());
+    JsonObject json = new JsonObject();
+    if (options.benchmark().rows().size() == 1) {
+      json.mergeIn(json(rows.get(0)));
+    } else {
+      JsonObject byName = new JsonObject();
+      rows.forEach(row -> byName.put(row.row().name(), json(row)));
+      json.put("rows", byName);
+    }
+    return json.put("method", method()).put("machine", machine());
   }
 
-  /** Sluice's median rate over each peer's; empty if Sluice did not run. */
-  private Map<String, Double> ratios() {
-    Map<String, Double> rates = new LinkedHashMap<>();
-    results.forEach(result -> rates.put(result.name(), result.medianRate()));
-    Double subjectRate = rates.remove(SUBJECT);
-    if (subjectRate == null) {
-      return Map.of();
+  private static String line(RowResults row, Result result) {
+    return String.format(
+        Locale.ROOT,
+        "%-10s %-12s %,11.0f %,11.0f %,11.0f %15.3f %15.3f",
+        row.row().name(),
+        result.name(),
+        result.medianRate(),
+        result.rates().getMin(),
+        result.rates().getMax(),
+        result.median(Sample::serverCpuSecondsPerMillion),
+        result.median(Sample::clientCpuSecondsPerMillion));
+  }
+
+  /** Ends a peer's line with how Sluice did against it. */
+  private String comparison(RowResults row, String peer) {
+    Double ratio = row.ratios().get(peer);
+    if (ratio == null) {
+      return "";
     }
-    rates.replaceAll((peer, peerRate) -> subjectRate / peerRate);
-    return rates;
+    String text = String.format(Locale.ROOT, " %6.2fx", ratio);
+    Double target = targets(row).get(peer);
+    return target == null
+        ? text
+        : String.format(
+            Locale.ROOT, "%s %6.1fx %s", text, target, ratio >= target ? "met" : "missed");
+  }
+
+  private Map<String, Double> targets(RowResults row) {
+    return options.valueBytes == Row.TARGET_VALUE_BYTES ? row.row().targets() : Map.of();
+  }
+
+  private JsonObject json(RowResults row) {
+    JsonObject ratios = new JsonObject();
+    row.ratios().forEach((peer, ratio) -> ratios.put(peer, toThousandths(ratio)));
+    JsonObject byName = new JsonObject();
+    row.results().forEach(result -> byName.put(result.name(), figures(result)));
+    return new JsonObject()
+        .put("ratios", ratios)
+        .put("targets", new JsonObject(new TreeMap<String, Object>(targets(row))))
+        .put("results", byName)
+        .put("work", row.row().work());
   }
 
   private static JsonObject figures(Result result) {
@@ -85,12 +112,11 @@ record Report(Benchmark benchmark, Options options, List<Result> results) {
 
   private JsonObject method() {
     return new JsonObject()
-        .put("benchmark", benchmark.name())
-        .put("work", benchmark.work())
+        .put("benchmark", options.benchmark)
         .put("valueBytes", options.valueBytes)
         .put("rounds", options.rounds)
-        .put("roundSeconds", options.roundSeconds)
-        .put("warmupSeconds", options.warmupSeconds)
+        .put("roundSeconds", options.roundSeconds())
+        .put("warmupSeconds", options.warmupSeconds())
         .put("maxMessagesPerRound", Runner.MAX_ROUND_MESSAGES)
         .put("clientJvmFlags", new JsonArray(ClientProcess.jvmFlags(options)));
   }

@@ -15,20 +15,20 @@ final class Runner {
 
   private static final int MAX_WARMUP_ROUNDS = 10_000;
 
-  private final Benchmark benchmark;
+  private final Row row;
   private final Options options;
   private final Workspace workspace;
   private final List<Lane> lanes = new ArrayList<>();
 
-  Runner(Benchmark benchmark, Options options, Workspace workspace) {
-    this.benchmark = benchmark;
+  Runner(Row row, Options options, Workspace workspace) {
+    this.row = row;
     this.options = options;
     this.workspace = workspace;
   }
 
   List<Result> run() throws Exception {
-    for (Contender contender : benchmark.contenders()) {
-      lanes.add(Lane.start(contender, options, workspace));
+    for (Contender contender : row.contenders()) {
+      lanes.add(Lane.start(row, contender, options, workspace));
     }
     int[] messages = new int[lanes.size()];
     List<List<Sample>> samples = new ArrayList<>();
@@ -64,10 +64,10 @@ final class Runner {
       long wanted =
           Math.min(
               MAX_ROUND_MESSAGES,
-              (long) Math.ceil(sample.messagesPerSecond() * options.roundSeconds));
+              (long) Math.ceil(sample.messagesPerSecond() * options.roundSeconds()));
       long allowed = messages * MAX_ROUND_GROWTH;
       messages = (int) Math.min(wanted, allowed);
-      if (workedSeconds >= options.warmupSeconds && wanted <= allowed) {
+      if (workedSeconds >= options.warmupSeconds() && wanted <= allowed) {
         return messages;
       }
     }
@@ -76,12 +76,12 @@ final class Runner {
             .formatted(lane.contender().name(), MAX_WARMUP_ROUNDS));
   }
 
-  private static Sample runRound(String label, Lane lane, int messages)
-      throws InterruptedException {
+  private Sample runRound(String label, Lane lane, int messages) throws InterruptedException {
     Sample sample = lane.runRound(messages);
     System.err.printf(
         Locale.ROOT,
-        "%-11s %-14s %,11d messages in %5.2f s: %,11.0f msg/s%n",
+        "%-10s %-11s %-14s %,11d messages in %5.2f s: %,11.0f msg/s%n",
+        row.name(),
         label,
         lane.contender().name(),
         messages,

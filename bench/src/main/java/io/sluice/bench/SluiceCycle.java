@@ -7,7 +7,6 @@ import io.sluice.consumer.Subscription;
 import io.sluice.producer.Producer;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class SluiceCycle implements CycleContender {
   @Override
   public String name() {
-    return "sluice";
+    return SluiceServer.NAME;
   }
 
   @Override
@@ -27,16 +26,7 @@ final class SluiceCycle implements CycleContender {
   @Override
   public ChildProcess startServer(Workspace workspace, Path dataDirectory, int port)
       throws IOException {
-    return workspace.start(
-        "sluice-server",
-        List.of(
-            workspace.projectRoot().resolve("bin/sluice").toString(),
-            "serve",
-            "--data-dir=" + dataDirectory,
-            "--bind=" + Loopback.HOST,
-            "--grpc-port=" + port,
-            "--resp-port=0",
-            "--http-port=0"));
+    return SluiceServer.start(workspace, dataDirectory, port, SluiceServer.ANY_PORT);
   }
 
   @Override

@@ -6,6 +6,7 @@ import io.vertx.core.json.JsonObject;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 final class ReportTest {
@@ -22,7 +23,7 @@ final class ReportTest {
         report(result("kafka-share", 400), result("sluice", 1000), result("redis-always", 200));
     assertThat(report.json().getJsonObject("ratios").encode())
         .isEqualTo("{\"kafka-share\":2.5,\"redis-always\":5.0}");
-    assertThat(report.table()).contains("sluice / kafka-share: 2.50x");
+    assertThat(report.table()).containsPattern("kafka-share .* 2.50x +2.0x met");
   }
 
   @Test
@@ -34,7 +35,8 @@ final class ReportTest {
   void writesEachContendersFiguresAsJson() {
     JsonObject json =
         new JsonObject(report(result("a", 500_000, 100_000, 900_000)).json().encodePrettily());
-    assertThat(json.fieldNames()).containsExactly("ratios", "results", "method", "machine");
+    assertThat(json.fieldNames())
+        .containsExactly("ratios", "targets", "results", "work", "method", "machine");
     assertThat(json.getJsonObject("results").getJsonObject("a").getMap())
         .containsEntry("medianMessagesPerSecond", 500_000)
         .containsEntry("minMessagesPerSecond", 100_000)
@@ -43,8 +45,44 @@ final class ReportTest {
         .containsEntry("clientCpuSecondsPerMillion", 0.4);
   }
 
+  @Test
+  void holdsEachRowToItsOwnTarget() {
+    Report report = respReport();
+    assertThat(report.table().lines().skip(2).map(line -> line.replaceAll(" +", " ")))
+        .containsExactly(
+            "xadd-1 sluice 300,000 300,000 300,000 2.000 0.667",
+            "xadd-1 redis-always 100,000 100,000 100,000 6.000 2.000 3.00x 1.2x met",
+            "xadd-128 sluice 600,000 600,000 600,000 1.000 0.333",
+            "xadd-128 redis-always 200,000 200,000 200,000 3.000 1.000 3.00x 4.0x missed");
+    JsonObject rows = report.json().getJsonObject("rows");
+    assertThat(rows.fieldNames()).containsExactly("xadd-1", "xadd-128");
+    JsonObject row = rows.getJsonObject("xadd-128");
+    assertThat(row.getJsonObject("ratios").encode()).isEqualTo("{\"redis-always\":3.0}");
+    assertThat(row.getJsonObject("targets").encode()).isEqualTo("{\"redis-always\":4.0}");
+  }
+
+  @Test
+  void hasNoTargetsForOtherSizes() {
+    Report report = respReport("--value-bytes=1000");
+    assertThat(report.table()).endsWith("3.00x");
+    assertThat(report.json().getJsonObject("rows").getJsonObject("xadd-1").getJsonObject("targets"))
+        .isEmpty();
+  }
+
   private static Report report(Result... results) {
-    return new Report(Benchmark.named("cycle"), Options.parse(), List.of(results));
+    return new Report(Options.parse(), List.of(row("cycle", "cycle", results)));
+  }
+
+  private static Report respReport(String... flags) {
+    return new Report(
+        Options.parse(Stream.concat(Stream.of("resp"), Stream.of(flags)).toArray(String[]::new)),
+        List.of(
+            row("resp", "xadd-1", result("sluice", 300_000), result("redis-always", 100_000)),
+            row("resp", "xadd-128", result("sluice", 600_000), result("redis-always", 200_000))));
+  }
+
+  private static RowResults row(String benchmark, String name, Result... results) {
+    return new RowResults(Benchmarks.named(benchmark).row(name), List.of(results));
   }
 
   private static Result result(String name, int... rates) {

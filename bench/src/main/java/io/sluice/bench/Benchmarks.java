@@ -1,0 +1,73 @@
+package io.sluice.bench;
+
+import static io.sluice.bench.RedisServer.Persistence.ALWAYS;
+import static io.sluice.bench.RedisServer.Persistence.NONE;
+
+import io.sluice.bench.RedisServer.Persistence;
+import java.util.List;
+import java.util.Map;
+
+/** Every benchmark, with its rows and their targets. */
+final class Benchmarks {
+  /** Leaves room for headers within Kafka's limit of 1 MiB on a request. */
+  private static final int MAX_CYCLE_VALUE_BYTES = 512 * 1024;
+
+  /** The client holds the read rows' streams in its heap. */
+  private static final int MAX_RESP_VALUE_BYTES = 1024;
+
+  /** Redis appends and scans a little faster with nodes larger than its default. */
+  private static final int LARGE_NODES = 1000;
+
+  /** Redis claims faster the smaller its nodes are, down to about this size. */
+  private static final int SMALL_NODES = 4;
+
+  private static final List<Benchmark> ALL = List.of(cycle(), resp());
+
+  private Benchmarks() {}
+
+  static Benchmark named(String name) {
+    return Choices.find("benchmark", name, ALL, Benchmark::name);
+  }
+
+  private static Benchmark cycle() {
+    Contender kafka = new KafkaShareCycle();
+    Contender redis = new RedisAlwaysCycle();
+    Row row =
+        new Row(
+            "cycle",
+            "One producer and one group consumer publish, deliver and ack every message."
+                + " The clock stops when the server confirms the last ack.",
+            List.of(new SluiceCycle(), kafka, redis),
+            Map.of(kafka.name(), 2.0, redis.name(), 5.0));
+    return new Benchmark(
+        "cycle",
+        List.of(row),
+        /* warmupSeconds= */ 30,
+        /* roundSeconds= */ 3,
+        MAX_CYCLE_VALUE_BYTES);
+  }
+
+  private static Benchmark resp() {
+    List<Row> rows =
+        List.of(
+            respRow("xadd-1", new AddWorkload(1), ALWAYS, LARGE_NODES, 1.2),
+            respRow("xadd-16", new AddWorkload(16), ALWAYS, LARGE_NODES, 2),
+            respRow("xadd-128", new AddWorkload(128), ALWAYS, LARGE_NODES, 4),
+            respRow("cycle", new CycleWorkload(), ALWAYS, LARGE_NODES, 3),
+            respRow("xrange", new RangeWorkload(), NONE, LARGE_NODES, 2),
+            respRow("xreadgroup", new GroupReadWorkload(), NONE, LARGE_NODES, 2),
+            respRow("xautoclaim", new ClaimWorkload(), NONE, SMALL_NODES, 2));
+    return new Benchmark(
+        "resp", rows, /* warmupSeconds= */ 15, /* roundSeconds= */ 1.5, MAX_RESP_VALUE_BYTES);
+  }
+
+  private static Row respRow(
+      String name, RespWorkload workload, Persistence persistence, int nodeEntries, double target) {
+    Contender redis = new RedisResp(workload, persistence, nodeEntries);
+    return new Row(
+        name,
+        workload.description(),
+        List.of(new SluiceResp(workload), redis),
+        Map.of(redis.name(), target));
+  }
+}
