@@ -2,9 +2,15 @@ package io.sluice.bench;
 
 import java.util.List;
 
-/** Rows that run one after another, with the timing that suits them unless the user sets one. */
-record Benchmark(
-    String name, List<Row> rows, double warmupSeconds, double roundSeconds, int maxValueBytes) {
+/** Rows that run one after another. */
+record Benchmark(String name, List<Row> rows, Timing timing, int maxValueBytes) {
+  /**
+   * What suits the rows. The user may set other lengths.
+   *
+   * @param setUpWarms whether a round's set-up keeps the processes busy, and so counts as warm-up
+   */
+  record Timing(double warmupSeconds, double roundSeconds, boolean setUpWarms) {}
+
   Row row(String rowName) {
     return Choices.find("row", rowName, rows, Row::name);
   }

@@ -3,6 +3,7 @@ package io.sluice.bench;
 import static io.sluice.bench.RedisServer.Persistence.ALWAYS;
 import static io.sluice.bench.RedisServer.Persistence.NONE;
 
+import io.sluice.bench.Benchmark.Timing;
 import io.sluice.bench.RedisServer.Persistence;
 import java.util.List;
 import java.util.Map;
@@ -39,12 +40,9 @@ final class Benchmarks {
                 + " The clock stops when the server confirms the last ack.",
             List.of(new SluiceCycle(), kafka, redis),
             Map.of(kafka.name(), 2.0, redis.name(), 5.0));
-    return new Benchmark(
-        "cycle",
-        List.of(row),
-        /* warmupSeconds= */ 30,
-        /* roundSeconds= */ 3,
-        MAX_CYCLE_VALUE_BYTES);
+    Timing timing =
+        new Timing(/* warmupSeconds= */ 30, /* roundSeconds= */ 3, /* setUpWarms= */ false);
+    return new Benchmark("cycle", List.of(row), timing, MAX_CYCLE_VALUE_BYTES);
   }
 
   private static Benchmark resp() {
@@ -57,8 +55,9 @@ final class Benchmarks {
             respRow("xrange", new RangeWorkload(), NONE, LARGE_NODES, 2),
             respRow("xreadgroup", new GroupReadWorkload(), NONE, LARGE_NODES, 2),
             respRow("xautoclaim", new ClaimWorkload(), NONE, SMALL_NODES, 2));
-    return new Benchmark(
-        "resp", rows, /* warmupSeconds= */ 15, /* roundSeconds= */ 1.5, MAX_RESP_VALUE_BYTES);
+    Timing timing =
+        new Timing(/* warmupSeconds= */ 15, /* roundSeconds= */ 1.5, /* setUpWarms= */ true);
+    return new Benchmark("resp", rows, timing, MAX_RESP_VALUE_BYTES);
   }
 
   private static Row respRow(

@@ -105,11 +105,11 @@ final class Options {
   }
 
   double warmupSeconds() {
-    return warmupSeconds != null ? warmupSeconds : benchmark().warmupSeconds();
+    return warmupSeconds != null ? warmupSeconds : benchmark().timing().warmupSeconds();
   }
 
   double roundSeconds() {
-    return roundSeconds != null ? roundSeconds : benchmark().roundSeconds();
+    return roundSeconds != null ? roundSeconds : benchmark().timing().roundSeconds();
   }
 
   private static void requireWithin(String option, Number value, Number min, Number max) {

@@ -59,8 +59,10 @@ final class Runner {
     int messages = FIRST_ROUND_MESSAGES;
     double workedSeconds = 0;
     for (int round = 0; round < MAX_WARMUP_ROUNDS; round++) {
+      long startNanos = System.nanoTime();
       Sample sample = runRound("warm-up", lane, messages);
-      workedSeconds += sample.seconds();
+      double wholeSeconds = (System.nanoTime() - startNanos) / 1e9;
+      workedSeconds += options.benchmark().timing().setUpWarms() ? wholeSeconds : sample.seconds();
       long wanted =
           Math.min(
               MAX_ROUND_MESSAGES,
