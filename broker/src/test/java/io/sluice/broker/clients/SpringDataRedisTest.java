@@ -1,0 +1,8 @@
+package io.sluice.broker.clients;
+
+class SpringDataRedisTest extends ClientScenarios<SpringStreamClient> {
+  @Override
+  SpringStreamClient open(ClientSettings settings) {
+    return new SpringStreamClient(settings);
+  }
+}
