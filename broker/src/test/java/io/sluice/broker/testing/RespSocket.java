@@ -21,9 +21,13 @@ public final class RespSocket implements AutoCloseable {
   private final InputStream in;
 
   public RespSocket(int port) {
+    this(port, 30_000);
+  }
+
+  public RespSocket(int port, int readTimeoutMs) {
     try {
       socket = new Socket(InetAddress.getLoopbackAddress(), port);
-      socket.setSoTimeout(30_000);
+      socket.setSoTimeout(readTimeoutMs);
       socket.setTcpNoDelay(true);
       in = new BufferedInputStream(socket.getInputStream());
     } catch (IOException e) {
@@ -85,7 +89,7 @@ public final class RespSocket implements AutoCloseable {
       return type == '$' ? "nil" : "nil[]";
     }
     if (type == '$') {
-      return "'" + new String(in.readNBytes(length + 2), 0, length, ISO_8859_1) + "'";
+      return "'" + readBulk(length) + "'";
     }
     StringJoiner elements = new StringJoiner(" ", "[", "]");
     for (int i = 0; i < length; i++) {
@@ -94,7 +98,16 @@ public final class RespSocket implements AutoCloseable {
     return elements.toString();
   }
 
-  private String readLine() throws IOException {
+  /** Reads the bytes that a length announced, and the line end after them. */
+  public String readBulk(int length) throws IOException {
+    String bytes = new String(in.readNBytes(length + 2), ISO_8859_1);
+    if (bytes.length() < length + 2 || !bytes.endsWith("\r\n")) {
+      throw new IOException("Not " + length + " bytes and a line end: " + bytes);
+    }
+    return bytes.substring(0, length);
+  }
+
+  public String readLine() throws IOException {
     StringBuilder line = new StringBuilder();
     for (int b; (b = in.read()) != '\n'; ) {
       if (b < 0) {
