@@ -11,9 +11,45 @@ import java.util.Random;
 /** Draws the arguments of one episode from few names, and IDs from near those that Redis showed. */
 final class Arguments {
   private static final List<String> ODD_NAMES =
-      List.of("\377\376", "a\0b", "two words", "line\r\nend", "caf\303\251", "\303(", "*", "[s]", "S", "'%s'", "n".repeat(200));
+      List.of(
+          "\377\376",
+          "a\0b",
+          "two words",
+          "line\r\nend",
+          "caf\303\251",
+          "\303(",
+          "*",
+          "[s]",
+          "S",
+          "'%s'",
+          "n".repeat(200));
   private static final List<String> GLOBS =
-      List.of("*", "*", "?", "s", "s*", "*e", "[st]", "[^s]*", "[a-t]", "[t-a]*", "\\*", "\\[*", "[", "[s", "[]", "[^]", "s\\", "[\\]]", "[s-]", "??*", "**?", "\377*", "[\200-\377]*", "*\0*", "");
+      List.of(
+          "*",
+          "*",
+          "?",
+          "s",
+          "s*",
+          "*e",
+          "[st]",
+          "[^s]*",
+          "[a-t]",
+          "[t-a]*",
+          "\\*",
+          "\\[*",
+          "[",
+          "[s",
+          "[]",
+          "[^]",
+          "s\\",
+          "[\\]]",
+          "[s-]",
+          "??*",
+          "**?",
+          "\377*",
+          "[\200-\377]*",
+          "*\0*",
+          "");
   private static final long FUTURE_SECONDS = 5_000_000_000L;
 
   private final Random random;
@@ -44,8 +80,8 @@ final class Arguments {
     return keys.stream().distinct().toList();
   }
 
-  String usualGroup() {
-    return groups.get(0);
+  List<String> groups() {
+    return List.of(groups.get(0), groups.get(3));
   }
 
   void learn(Command command, Reply reply) {
@@ -58,7 +94,9 @@ final class Arguments {
     } else if (command.name().equals("XREADGROUP") && !reply.items().isEmpty()) {
       Reply stream = reply.type() == '%' ? reply : reply.at(0);
       for (Reply entry : stream.at(1).items()) {
-        deliveredIds.computeIfAbsent(stream.at(0).text(), unused -> new ArrayList<>()).add(entry.at(0).text());
+        deliveredIds
+            .computeIfAbsent(stream.at(0).text(), unused -> new ArrayList<>())
+            .add(entry.at(0).text());
       }
     }
   }
@@ -68,7 +106,8 @@ final class Arguments {
       case "Key?" -> nextKey();
       case "Spare?" -> pick("spare", "spare", "stone");
       case "Group?" -> pick(groups);
-      case "Consumer?" -> oneIn(8) ? "e" : pick(consumers.get(0), pick(consumers), consumers.get(3));
+      case "Consumer?" ->
+          oneIn(8) ? "e" : pick(consumers.get(0), pick(consumers), consumers.get(3));
       case "Field?" -> pick("f", "f", "f", "key", "value", "", "\377");
       case "Value?" -> pick("v", "v", "w", "7", "-0", "", "\0\r\n\200");
       case "Producer?" -> pick("p", "p", "p", "q", "\377\0");
@@ -85,12 +124,16 @@ final class Arguments {
       case "Id?" -> near(recent(addedIds, 12));
       case "Old?" -> near(recent(addedIds, 30));
       case "Held?" -> oneIn(6) ? fill("Id?") : recent(deliveredIds, 8);
-      case "Bound?" -> oneIn(8) ? pick("-", "+", "(0-0", "(" + Ids.MAX, Ids.MAX) : pick("", "", "(") + fill("Id?");
+      case "Bound?" ->
+          oneIn(8)
+              ? pick("-", "+", "(0-0", "(" + Ids.MAX, Ids.MAX)
+              : pick("", "", "(") + fill("Id?");
       case "From?" -> pick("0", "$", "+", fill("Id?"), fill("Id?"));
       case "Since?" -> pick(">", ">", "0", "0", fill("Held?"));
       case "MinIdle?" -> Long.toString(HOUR_MS * pick(List.of(0, 0, 0, 1, 3)));
       case "Idle?" -> Long.toString(HOUR_MS * pick(List.of(0, 2, 2, 4, -1)));
-      case "Time?" -> pick("1500000000000", "1600000000000", "1", "-1", Long.toString(Ids.FUTURE_MS));
+      case "Time?" ->
+          pick("1500000000000", "1600000000000", "1", "-1", Long.toString(Ids.FUTURE_MS));
       case "Seconds?" -> orPast(3600L * random.nextInt(1, 200));
       case "Millis?" -> orPast(HOUR_MS * random.nextInt(1, 200));
       case "AtSeconds?" -> orPast(FUTURE_SECONDS + random.nextInt(3));

@@ -13,7 +13,8 @@ import java.util.Set;
  */
 record Command(int connection, List<String> words, boolean drawn) {
   static final int CONNECTIONS = 2;
-  private static final Set<String> CONTAINERS = Set.of("XGROUP", "XINFO", "CLIENT", "COMMAND", "CONFIG");
+  private static final Set<String> CONTAINERS =
+      Set.of("XGROUP", "XINFO", "CLIENT", "COMMAND", "CONFIG");
 
   static Command supporting(int connection, String... words) {
     return new Command(connection, List.of(words), false);

@@ -39,7 +39,12 @@ final class Comparison {
       List<Reply> parts = masks.difference(exchange.command(), exchange.reply(), reply);
       if (!parts.isEmpty()) {
         Disagreement found =
-            new Disagreement(exchange.command(), exchange.reply(), reply, parts, fromRedis.subList(0, exchange.position() + 1));
+            new Disagreement(
+                exchange.command(),
+                exchange.reply(),
+                reply,
+                parts,
+                fromRedis.subList(0, exchange.position() + 1));
         disagreements.add(found);
         if (!found.isHarmless()) {
           break;
@@ -57,7 +62,8 @@ final class Comparison {
       body.accept(steering);
       return redis.exchanges();
     } catch (UncheckedIOException e) {
-      List<String> sent = redis.exchanges().stream().map(exchange -> exchange.command().toString()).toList();
+      List<String> sent =
+          redis.exchanges().stream().map(exchange -> exchange.command().toString()).toList();
       throw new AssertionError("Redis stopped answering after\n" + String.join("\n", sent), e);
     }
   }
@@ -83,7 +89,8 @@ final class Comparison {
       for (int end = kept.size(); end > 0 && trialsLeft > 0; end -= stretch, trialsLeft--) {
         List<Command> trial = new ArrayList<>(kept);
         trial.subList(Math.max(0, end - stretch), end).clear();
-        for (Disagreement again : play(opening, redis -> trial.forEach(redis::send)).disagreements()) {
+        for (Disagreement again :
+            play(opening, redis -> trial.forEach(redis::send)).disagreements()) {
           if (again.kind().equals(found.kind())) {
             smallest = again;
             kept = trial;

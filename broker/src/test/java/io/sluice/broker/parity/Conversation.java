@@ -35,7 +35,8 @@ final class Conversation implements AutoCloseable {
     try {
       reply = Reply.readFrom(sockets.get(command.connection()));
     } catch (UncheckedIOException e) {
-      exchanges.add(new Exchange(exchanges.size(), command, Reply.of('!', "no reply: " + e.getCause())));
+      exchanges.add(
+          new Exchange(exchanges.size(), command, Reply.of('!', "no reply: " + e.getCause())));
       throw e;
     }
     Exchange exchange = new Exchange(exchanges.size(), command, reply);

@@ -45,20 +45,27 @@ class DifferentialTest extends BrokerFixture {
     countsByKind.forEach((kind, count) -> System.out.printf("%6d x %s%n", count, kind));
     assertThat(countsByKind.size()).as("kinds of disagreement, listed above").isZero();
     if (COMMANDS >= SHORT_RUN) {
-      assertThat(tally.oneSidedCommands()).as("commands that never succeeded or never failed").isEmpty();
+      assertThat(tally.oneSidedCommands())
+          .as("commands that never succeeded or never failed")
+          .isEmpty();
     }
   }
 
   private void compare(Comparison comparison, long seed) {
     Episode episode = new Episode(seed);
     List<Command> commands = new ArrayList<>();
-    Comparison.Outcome outcome = comparison.play(episode.opening(), redis -> commands.addAll(episode.improvise(redis)));
+    Comparison.Outcome outcome =
+        comparison.play(episode.opening(), redis -> commands.addAll(episode.improvise(redis)));
     outcome.expected().forEach(tally::add);
     for (Disagreement found : outcome.disagreements()) {
       if (countsByKind.merge(found.kind(), 1, Integer::sum) == 1) {
         String report =
             "%s\nWith -Dseed=%d -Dcommands=1, starting in RESP%d:\n%s\n"
-                .formatted(found.kind(), seed, episode.protocol(), comparison.shrink(episode.opening(), commands, found));
+                .formatted(
+                    found.kind(),
+                    seed,
+                    episode.protocol(),
+                    comparison.shrink(episode.opening(), commands, found));
         if (!KEEP_GOING) {
           throw new AssertionError(report);
         }

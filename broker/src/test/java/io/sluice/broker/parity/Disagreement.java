@@ -8,17 +8,26 @@ import java.util.List;
  * @param parts the first parts of the two replies that differ
  * @param history Redis's exchanges up to the one that brought the reply
  */
-record Disagreement(Command command, Reply expected, Reply actual, List<Reply> parts, List<Exchange> history) {
+record Disagreement(
+    Command command, Reply expected, Reply actual, List<Reply> parts, List<Exchange> history) {
   private static final int LONGEST_OLD_REPLY = 120;
 
   /** The same for disagreements that likely have one cause. */
   String kind() {
-    return "%s: Redis %s, Sluice %s".formatted(command.name().replaceAll(" .*[^A-Z].*", ""), outline(parts.get(0)), outline(parts.get(1)));
+    return "%s: Redis %s, Sluice %s"
+        .formatted(
+            command.name().replaceAll(" .*[^A-Z].*", ""),
+            outline(parts.get(0)),
+            outline(parts.get(1)));
   }
 
   private static String outline(Reply part) {
     return switch (part.type()) {
-      case '-' -> part.toString().replaceAll("'.*'", "'_'").replaceAll("\\d+", "N").replaceAll("(option:?) .*", "$1 _");
+      case '-' ->
+          part.toString()
+              .replaceAll("'.*'", "'_'")
+              .replaceAll("\\d+", "N")
+              .replaceAll("(option:?) .*", "$1 _");
       case '*' -> "an array";
       case '%' -> "a map";
       case '$' -> part.text() == null ? "nil" : "a string";
@@ -34,11 +43,16 @@ record Disagreement(Command command, Reply expected, Reply actual, List<Reply> p
 
   /** Whether both servers should still hold the same, so that later replies can be trusted. */
   boolean isHarmless() {
-    if (isSilence() || expected.isStatus("QUEUED") || actual.isStatus("QUEUED") || command.name().equals("EXEC")) {
+    if (isSilence()
+        || expected.isStatus("QUEUED")
+        || actual.isStatus("QUEUED")
+        || command.name().equals("EXEC")) {
       return false;
     }
     return (expected.isError() && actual.isError())
-        || command.name().matches("XINFO .*|XPENDING|X(REV)?RANGE|XREAD|COMMAND .*|KEYS|SCAN|CONFIG GET|WAIT");
+        || command
+            .name()
+            .matches("XINFO .*|XPENDING|X(REV)?RANGE|XREAD|COMMAND .*|KEYS|SCAN|CONFIG GET|WAIT");
   }
 
   @Override
@@ -47,7 +61,11 @@ record Disagreement(Command command, Reply expected, Reply actual, List<Reply> p
     for (Exchange exchange : history) {
       String reply = exchange.reply().toString();
       text.append(exchange.command()).append('\n');
-      text.append(reply.length() > LONGEST_OLD_REPLY ? reply.substring(0, LONGEST_OLD_REPLY) + "..." : reply).append('\n');
+      text.append(
+              reply.length() > LONGEST_OLD_REPLY
+                  ? reply.substring(0, LONGEST_OLD_REPLY) + "..."
+                  : reply)
+          .append('\n');
     }
     return "%sThe replies to %s\n  Redis:  %s\n  Sluice: %s\n  first differ at %s against %s"
         .formatted(text, command, expected, actual, parts.get(0), parts.get(1));

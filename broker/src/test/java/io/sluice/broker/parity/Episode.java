@@ -35,7 +35,15 @@ final class Episode {
   List<Command> opening() {
     List<Command> opening = new ArrayList<>();
     opening.add(Command.supporting(0, "FLUSHALL"));
-    opening.add(Command.supporting(0, "CONFIG", "SET", "stream-node-max-entries", Integer.toString(nodeEntries), "stream-node-max-bytes", "4096"));
+    opening.add(
+        Command.supporting(
+            0,
+            "CONFIG",
+            "SET",
+            "stream-node-max-entries",
+            Integer.toString(nodeEntries),
+            "stream-node-max-bytes",
+            "4096"));
     if (protocol == 3) {
       opening.add(Command.supporting(0, "HELLO", "3"));
       opening.add(Command.supporting(1, "HELLO", "3"));
@@ -47,7 +55,9 @@ final class Episode {
   List<Command> improvise(Steering steering) {
     redis = steering;
     for (String key : arguments.keys()) {
-      send(Command.supporting(0, "XGROUP", "CREATE", key, arguments.usualGroup(), "0", "MKSTREAM"));
+      for (String group : arguments.groups().subList(0, random.nextInt(3) == 0 ? 1 : 2)) {
+        send(Command.supporting(0, "XGROUP", "CREATE", key, group, "0", "MKSTREAM"));
+      }
     }
     while (commands.size() < LENGTH) {
       switch (random.nextInt(100)) {
@@ -68,7 +78,9 @@ final class Episode {
     send(0, "MULTI");
     sendAny(0, random.nextInt(6));
     if (random.nextInt(3) == 0) {
-      send(0, "{XREAD BLOCK 0 STREAMS Key? From?|XREADGROUP GROUP Group? Consumer? BLOCK 0 STREAMS Key? >|MULTI}");
+      send(
+          0,
+          "{XREAD BLOCK 0 STREAMS Key? From?|XREADGROUP GROUP Group? Consumer? BLOCK 0 STREAMS Key? >|MULTI}");
     }
     if (random.nextInt(6) == 0) {
       sendAny(1, 2);

@@ -58,14 +58,14 @@ final class Forms {
       14 XINFO GROUPS Key?
       8 XINFO CONSUMERS Key? Group?
       6 XSETID Key? {Id?|Next?} [ENTRIESADDED {Count?|40}] [MAXDELETEDID {Id?|0-1|0}]
-      1 DEL Key? [Spare?]
-      1 UNLINK Spare? [Key?]
+      2 DEL {Key?|Spare?|Spare? Spare?|Spare?|}
+      2 UNLINK {Key? Spare?|Spare?|Spare?|Spare?|}
       3 EXISTS Key? [Spare?] [Key?]
       2 TYPE {Key?|Spare?}
       4 SCAN 0 [MATCH Glob?] COUNT 1000 [TYPE {stream|STREAM|string|other}]
       5 KEYS Glob?
       2 DBSIZE
-      2 RENAME {Key?|Spare?} {Key?|Spare?}
+      2 RENAME {Key?|Spare?|Spare?} {Key?|Spare?}
       2 RENAMENX {Key?|Spare?} {Key?|Spare?}
       6 COPY {Key?|Key?|Spare?} {Key?|Spare?} [DB Db?] [REPLACE]
       3 EXPIRE Key? Seconds? [Condition?] {|||Condition?}
@@ -77,8 +77,8 @@ final class Forms {
       2 EXPIRETIME {Key?|Spare?}
       2 PEXPIRETIME {Key?|Spare?}
       2 PERSIST Key?
-      1 FLUSHDB {SYNC|ASYNC||NOW|NOW|SYNC ASYNC}
-      1 FLUSHALL {SYNC|ASYNC||NOW|NOW|SYNC ASYNC}
+      1 FLUSHDB {SYNC|ASYNC||NOW|NOW|NOW|NOW|SYNC ASYNC|x}
+      1 FLUSHALL {SYNC|ASYNC||NOW|NOW|NOW|NOW|SYNC ASYNC|x}
       3 SELECT {0|0|0|0|Db?}
       2 PING [Value?]
       2 ECHO Value?
@@ -103,7 +103,8 @@ final class Forms {
   static {
     for (String line : TABLE.lines().toList()) {
       String[] parts = line.split(" ", 2);
-      String form = parts[1].replace("$references", REFERENCES).replace("$trim", TRIM).replace("$ids", IDS);
+      String form =
+          parts[1].replace("$references", REFERENCES).replace("$trim", TRIM).replace("$ids", IDS);
       WEIGHTED.addAll(Collections.nCopies(Integer.parseInt(parts[0]), form));
     }
   }
@@ -129,7 +130,8 @@ final class Forms {
       char bracket = text.charAt(open);
       if (bracket == '[' || bracket == '{') {
         int close = text.indexOf(bracket == '[' ? "]" : "}", open);
-        String[] choices = (text.substring(open + 1, close) + (bracket == '[' ? "|" : "")).split("\\|", -1);
+        String[] choices =
+            (text.substring(open + 1, close) + (bracket == '[' ? "|" : "")).split("\\|", -1);
         text.replace(open, close + 1, choices[random.nextInt(choices.length)]);
       }
     }

@@ -21,7 +21,9 @@ final class Masks {
 
   /** Returns the first parts of the replies that differ, or an empty list if they agree. */
   List<Reply> difference(Command command, Reply expected, Reply actual) {
-    return expected.equals(actual) ? List.of() : difference(mask(command, expected), mask(command, actual));
+    return expected.equals(actual)
+        ? List.of()
+        : difference(mask(command, expected), mask(command, actual));
   }
 
   private List<Reply> difference(Reply expected, Reply actual) {
@@ -29,7 +31,9 @@ final class Masks {
       return List.of(expected, actual);
     }
     if (expected.items().isEmpty()) {
-      return expected.equals(actual) || isNear(expected, actual) ? List.of() : List.of(expected, actual);
+      return expected.equals(actual) || isNear(expected, actual)
+          ? List.of()
+          : List.of(expected, actual);
     }
     return IntStream.range(0, expected.items().size())
         .mapToObj(i -> difference(expected.at(i), actual.at(i)))
@@ -55,10 +59,15 @@ final class Masks {
       case "EXPIRETIME" -> instant(CLOCK_SECONDS, reply);
       case "PEXPIRETIME" -> instant(reply);
       case "HELLO" -> withAny(reply, "server", "version", "id", "modules");
-      case "XPENDING" -> command.words().size() > 3 ? reply.withEach(row -> row.with(2, Masks::duration)) : reply;
+      case "XPENDING" ->
+          command.words().size() > 3 ? reply.withEach(row -> row.with(2, Masks::duration)) : reply;
       case "XREADGROUP" -> command.has("CLAIM") ? claimingRead(command, reply) : reply;
       case "XINFO CONSUMERS" ->
-          reply.withEach(consumer -> consumer.withField("idle", Masks::duration).withField("inactive", Masks::duration));
+          reply.withEach(
+              consumer ->
+                  consumer
+                      .withField("idle", Masks::duration)
+                      .withField("inactive", Masks::duration));
       case "XINFO STREAM" ->
           withAny(reply, "radix-tree-keys", "radix-tree-nodes")
               .withField("groups", groups -> groups.withEach(this::fullGroup));
@@ -68,7 +77,10 @@ final class Masks {
 
   private static Reply claimingRead(Command command, Reply streams) {
     return streams.withEach(
-        part -> streams.type() == '%' ? claimed(command, part) : part.with(1, entries -> claimed(command, entries)));
+        part ->
+            streams.type() == '%'
+                ? claimed(command, part)
+                : part.with(1, entries -> claimed(command, entries)));
   }
 
   /** The order counts only with COUNT, for which {@link Steering} sets the delivery times. */
@@ -99,7 +111,9 @@ final class Masks {
 
   /** A time that some command spelled out did not come from the clock. */
   private Reply instant(char unit, Reply value) {
-    boolean given = value.type() == ':' && script.stream().anyMatch(command -> command.words().contains(value.text()));
+    boolean given =
+        value.type() == ':'
+            && script.stream().anyMatch(command -> command.words().contains(value.text()));
     return given ? value : clockMade(unit, value);
   }
 

@@ -10,13 +10,88 @@ final class Mutations {
   private static final List<String> GARBAGE =
       List.of("", " ", "x", "\0", "\377\376", "a\r\nb", "%s%n", "x".repeat(150));
   private static final List<String> NUMBERS =
-      List.of("0", "1", "2", "-1", "-2", "-0", "+1", "01", " 1", "1 ", "1.5", "1e3", "0x10", "2147483647", "2147483648", "4294967296", "9223372036854775807", "9223372036854775808", "-9223372036854775808", Ids.MAX_PART, "18446744073709551616");
+      List.of(
+          "0",
+          "1",
+          "2",
+          "-1",
+          "-2",
+          "-0",
+          "+1",
+          "01",
+          " 1",
+          "1 ",
+          "1.5",
+          "1e3",
+          "0x10",
+          "2147483647",
+          "2147483648",
+          "4294967296",
+          "9223372036854775807",
+          "9223372036854775808",
+          "-9223372036854775808",
+          Ids.MAX_PART,
+          "18446744073709551616");
   private static final List<String> IDS =
-      List.of("-", "+", "$", ">", "*", "(", "(-", "(+", "0-0", "0-1", "0-*", "*-1", "*-*", "1-", "-1-1", "1--1", "1-2-3", "1-x", "1-18446744073709551616", Ids.MAX, Ids.MAX_PART + "-*");
+      List.of(
+          "-",
+          "+",
+          "$",
+          ">",
+          "*",
+          "(",
+          "(-",
+          "(+",
+          "0-0",
+          "0-1",
+          "0-*",
+          "*-1",
+          "*-*",
+          "1-",
+          "-1-1",
+          "1--1",
+          "1-2-3",
+          "1-x",
+          "1-18446744073709551616",
+          Ids.MAX,
+          Ids.MAX_PART + "-*");
   private static final List<String> KEYWORDS =
-      List.of("~", "=", "COUNT", "BLOCK", "STREAMS", "GROUP", "NOACK", "CLAIM", "MAXLEN", "MINID", "LIMIT", "NOMKSTREAM", "KEEPREF", "DELREF", "ACKED", "IDS", "IDMP", "IDMPAUTO", "IDLE", "TIME", "FORCE", "JUSTID", "RETRYCOUNT", "LASTID", "MKSTREAM", "ENTRIESREAD", "FULL", "REPLACE", "DB", "NX", "GT");
+      List.of(
+          "~",
+          "=",
+          "COUNT",
+          "BLOCK",
+          "STREAMS",
+          "GROUP",
+          "NOACK",
+          "CLAIM",
+          "MAXLEN",
+          "MINID",
+          "LIMIT",
+          "NOMKSTREAM",
+          "KEEPREF",
+          "DELREF",
+          "ACKED",
+          "IDS",
+          "IDMP",
+          "IDMPAUTO",
+          "IDLE",
+          "TIME",
+          "FORCE",
+          "JUSTID",
+          "RETRYCOUNT",
+          "LASTID",
+          "MKSTREAM",
+          "ENTRIESREAD",
+          "FULL",
+          "REPLACE",
+          "DB",
+          "NX",
+          "GT");
   private static final List<String> PREFIXES = List.of("0", "+", "-", " ", "(");
-  private static final List<String> SUFFIXES = List.of(" ", "\0", "x", "-", "-0", "-*");
+
+  /** No NUL: Redis stops reading a keyword there, and matches a subcommand then only by chance. */
+  private static final List<String> SUFFIXES = List.of(" ", "x", "-", "-0", "-*");
 
   private final Random random;
 
@@ -38,7 +113,12 @@ final class Mutations {
       case 4 -> repeat(words, place);
       case 5 -> words.replaceAll(Mutations::lowerAscii);
       case 6 -> words.add(random.nextInt(fixed, words.size() + 1), oddWord());
-      case 7 -> words.set(place, random.nextBoolean() ? pick(PREFIXES) + words.get(place) : words.get(place) + pick(SUFFIXES));
+      case 7 ->
+          words.set(
+              place,
+              random.nextBoolean()
+                  ? pick(PREFIXES) + words.get(place)
+                  : words.get(place) + pick(SUFFIXES));
       default -> words.set(place, oddWord());
     }
   }

@@ -32,7 +32,10 @@ final class Quoting {
 
   static String join(List<String> words) {
     return String.join(
-        " ", words.stream().map(word -> BARE_WORD.matcher(word).matches() ? word : quote(word)).toList());
+        " ",
+        words.stream()
+            .map(word -> BARE_WORD.matcher(word).matches() ? word : quote(word))
+            .toList());
   }
 
   static List<String> split(String line) {
@@ -46,6 +49,8 @@ final class Quoting {
   static String unescape(String text) {
     return ESCAPE
         .matcher(text)
-        .replaceAll(hex -> Matcher.quoteReplacement(Character.toString(Integer.parseInt(hex.group(1), 16))));
+        .replaceAll(
+            hex ->
+                Matcher.quoteReplacement(Character.toString(Integer.parseInt(hex.group(1), 16))));
   }
 }

@@ -9,6 +9,7 @@ package io.sluice.broker.parity;
  *   <li>A node that a deletion and a trim emptied between them is kept and filled further, which
  *       moves the ends of the nodes that {@code ~} trims drop.
  *   <li>So do deleted entries above a last ID that XSETID moved back.
+ *   <li>A wrong password gets no reply at all if other replies are waiting, as they are in EXEC.
  * </ol>
  */
 final class RedisOddities {
@@ -29,6 +30,7 @@ final class RedisOddities {
       case "XREADGROUP" -> command.words().stream().anyMatch(word -> word.endsWith(Ids.MAX));
       // The kept node would be filed under a higher ID than the entries added to it.
       case "XSETID" -> emptyNodeKept;
+      case "AUTH", "HELLO" -> command.has("AUTH") && redis.inTransaction(command.connection());
       default -> false;
     };
   }
@@ -51,7 +53,8 @@ final class RedisOddities {
     Reply before = info(command);
     sending.run();
     Reply after = info(command);
-    lastIdMovedBack |= setsId && !before.isError() && Ids.ORDER.compare(lastId(after), lastId(before)) < 0;
+    lastIdMovedBack |=
+        setsId && !before.isError() && Ids.ORDER.compare(lastId(after), lastId(before)) < 0;
     emptyNodeKept |= trims && !after.isError() && mayEndInEmptyNode(command, before, after);
   }
 
@@ -63,7 +66,8 @@ final class RedisOddities {
   private static boolean mayEndInEmptyNode(Command trim, Reply before, Reply after) {
     return after.field("length").number() == 0
         ? after.field("radix-tree-keys").number() > 0
-        : trim.name().equals("XTRIM") && !after.field("last-entry").equals(before.field("last-entry"));
+        : trim.name().equals("XTRIM")
+            && !after.field("last-entry").equals(before.field("last-entry"));
   }
 
   private Reply info(Command command) {

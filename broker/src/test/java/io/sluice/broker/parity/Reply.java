@@ -37,8 +37,10 @@ record Reply(char type, String text, List<Reply> items) {
       String rest = line.substring(1);
       return switch (type) {
         case '_' -> NULL;
-        case '$', '=' -> of(type, rest.equals("-1") ? null : socket.readBulk(Integer.parseInt(rest)));
-        case '*', '~', '%' -> rest.equals("-1") ? of('n', null) : readItems(socket, type, Integer.parseInt(rest));
+        case '$', '=' ->
+            of(type, rest.equals("-1") ? null : socket.readBulk(Integer.parseInt(rest)));
+        case '*', '~', '%' ->
+            rest.equals("-1") ? of('n', null) : readItems(socket, type, Integer.parseInt(rest));
         case '+', '-', ':' -> of(type, rest);
         default -> throw new IOException("Not the start of a reply: " + Quoting.quote(line));
       };

@@ -57,7 +57,8 @@ final class Steering {
       case "XAUTOCLAIM" ->
           none(List.of(command.word(4)), Steering::couldBeNearAnIdleTime)
               && none(command.valuesOf("COUNT"), count -> count > 100_000 && count < 1L << 60);
-      case "XCFGSET" -> none(command.valuesOf("IDMP-DURATION"), seconds -> seconds > 0 && seconds < 100);
+      case "XCFGSET" ->
+          none(command.valuesOf("IDMP-DURATION"), seconds -> seconds > 0 && seconds < 100);
       // A record ages by its entry's ID, so one for an old entry goes at the next sweep.
       case "XIDMPRECORD" -> !PAST_ID.matcher(command.word(4)).matches();
       case "EXPIRE" -> expiresRepeatably(command, 1000);
@@ -70,7 +71,9 @@ final class Steering {
 
   private boolean endsSoon(Command command) {
     return redis.inTransaction(command.connection())
-        || none(command.valuesOf("BLOCK"), ms -> ms == 0 || (ms > LONGEST_BLOCK_MS && ms < Long.MAX_VALUE));
+        || none(
+            command.valuesOf("BLOCK"),
+            ms -> ms == 0 || (ms > LONGEST_BLOCK_MS && ms < Long.MAX_VALUE));
   }
 
   /** Idle times lie just above a whole number of hours or far from one, and below 2^42 ms. */
@@ -83,7 +86,8 @@ final class Steering {
     List<String> keys = keysRead(command);
     return none(command.valuesOf("CLAIM"), Steering::couldBeNearAnIdleTime)
         && !(claimsInOrder(command)
-            && (redis.inTransaction(command.connection()) || new HashSet<>(keys).size() < keys.size()));
+            && (redis.inTransaction(command.connection())
+                || new HashSet<>(keys).size() < keys.size()));
   }
 
   /** GT and LT between equal lifetimes turn on whether a millisecond has passed. */
@@ -113,12 +117,15 @@ final class Steering {
   private List<Command> preparationFor(Command command) {
     if (command.name().equals("XADD") && command.has("*")) {
       // Whether this is accepted or refused, the last ID is then ahead of the clock.
-      return List.of(Command.supporting(command.connection(), "XADD", command.word(1), Ids.FUTURE_MS + "-0", "f", "v"));
+      return List.of(
+          Command.supporting(
+              command.connection(), "XADD", command.word(1), Ids.FUTURE_MS + "-0", "f", "v"));
     }
     List<Command> claims = new ArrayList<>();
     if (command.name().equals("XREADGROUP") && claimsInOrder(command)) {
       for (String group : command.valuesOf("GROUP")) {
-        keysRead(command).forEach(key -> claims.addAll(distinctDeliveryTimes(command.connection(), key, group)));
+        keysRead(command)
+            .forEach(key -> claims.addAll(distinctDeliveryTimes(command.connection(), key, group)));
       }
     }
     return claims;
@@ -136,7 +143,18 @@ final class Steering {
       }
       String owner = nacked ? "keeper" : row.at(1).text();
       String time = Long.toString(PINNED_EPOCH_MS + (claims.size() + 1) * 389L % 1009 * HOUR_MS);
-      claims.add(Command.supporting(connection, "XCLAIM", key, group, owner, "0", row.at(0).text(), "TIME", time, "JUSTID"));
+      claims.add(
+          Command.supporting(
+              connection,
+              "XCLAIM",
+              key,
+              group,
+              owner,
+              "0",
+              row.at(0).text(),
+              "TIME",
+              time,
+              "JUSTID"));
     }
     return claims;
   }
@@ -158,7 +176,9 @@ final class Steering {
   }
 
   private static boolean none(List<String> words, LongPredicate unsafe) {
-    return words.stream().map(Steering::integer).noneMatch(value -> value != null && unsafe.test(value));
+    return words.stream()
+        .map(Steering::integer)
+        .noneMatch(value -> value != null && unsafe.test(value));
   }
 
   /** Returns null for a word that Redis would refuse as an integer. */

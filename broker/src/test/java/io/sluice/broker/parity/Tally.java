@@ -39,13 +39,18 @@ final class Tally {
   }
 
   List<String> oneSidedCommands() {
-    return byName.keySet().stream().filter(name -> byName.get(name).successes == 0 || byName.get(name).errors == 0).toList();
+    return byName.keySet().stream()
+        .filter(name -> byName.get(name).successes == 0 || byName.get(name).errors == 0)
+        .toList();
   }
 
   @Override
   public String toString() {
-    StringBuilder table = new StringBuilder("%-22s %9s %9s\n".formatted(total + " commands", "succeeded", "failed"));
-    byName.forEach((name, counts) -> table.append("%-22s %9d %9d\n".formatted(name, counts.successes, counts.errors)));
+    StringBuilder table =
+        new StringBuilder("%-22s %9s %9s\n".formatted(total + " commands", "succeeded", "failed"));
+    byName.forEach(
+        (name, counts) ->
+            table.append("%-22s %9d %9d\n".formatted(name, counts.successes, counts.errors)));
     return table.toString();
   }
 }

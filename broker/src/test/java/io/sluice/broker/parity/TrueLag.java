@@ -4,8 +4,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * Redis's {@code lag} is an estimate that can be nil or wrong, and Sluice's is a count. So an XRANGE
- * follows each command that reports lag, and what it shows takes the estimate's place.
+ * Redis's {@code lag} is an estimate that can be nil or wrong, and Sluice's is a count. So an
+ * XRANGE follows each command that reports lag, and what it shows takes the estimate's place.
  */
 final class TrueLag {
   private TrueLag() {}
@@ -38,11 +38,15 @@ final class TrueLag {
 
   private static Reply counted(Reply groups, Reply entries) {
     return groups.withEach(
-        group -> group.withField("lag", estimate -> countAfter(group.field("last-delivered-id").text(), entries)));
+        group ->
+            group.withField(
+                "lag", estimate -> countAfter(group.field("last-delivered-id").text(), entries)));
   }
 
   private static Reply countAfter(String id, Reply entries) {
     return Reply.integer(
-        entries.items().stream().filter(entry -> Ids.ORDER.compare(entry.at(0).text(), id) > 0).count());
+        entries.items().stream()
+            .filter(entry -> Ids.ORDER.compare(entry.at(0).text(), id) > 0)
+            .count());
   }
 }
