@@ -137,7 +137,7 @@ final class Arguments {
       case "Seconds?" -> orPast(3600L * random.nextInt(1, 200));
       case "Millis?" -> orPast(HOUR_MS * random.nextInt(1, 200));
       case "AtSeconds?" -> orPast(FUTURE_SECONDS + random.nextInt(3));
-      case "AtMillis?" -> orPast(FUTURE_SECONDS * 1000 + 250 * random.nextInt(9));
+      case "AtMillis?" -> orPast(FUTURE_SECONDS * 1000 + 250L * random.nextInt(9));
       default -> word;
     };
   }
