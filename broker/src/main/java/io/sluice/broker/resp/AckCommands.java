@@ -59,7 +59,7 @@ final class AckCommands {
     long idCount = 0;
     for (int i = 4; i < args.count(); i++) {
       if (args.isOption(i, "IDS", 1)) {
-        idCount = args.positive(++i, "ERR numids must be a positive integer");
+        idCount = args.positive(++i, Integer.MAX_VALUE, "ERR numids must be a positive integer");
         firstId = i + 1;
         if (idCount > args.count() - firstId) {
           throw new RespError("ERR number of IDs doesn't match numids");

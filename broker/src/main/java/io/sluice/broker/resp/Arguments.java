@@ -14,7 +14,9 @@ final class Arguments {
   /** The most keys that a client may wait on or watch. */
   static final int MAX_KEYS = 65_536;
 
-  static final int MAX_QUOTED_BYTES = 128;
+  /** How much Redis quotes of a command or subcommand that it does not know. */
+  static final int BRIEF_QUOTE_BYTES = 128;
+
   static final String NOT_AN_INTEGER = "ERR value is not an integer or out of range";
 
   private static final int KEPT_ARGUMENTS = 64;
@@ -130,7 +132,11 @@ final class Arguments {
 
   /** Returns the start of an argument, to quote in an error. */
   String quote(int index) {
-    return RespError.quote(bytes, offset(index), Math.min(length(index), MAX_QUOTED_BYTES));
+    return quote(index, Limits.MAX_NAME_BYTES);
+  }
+
+  String quote(int index, int maxBytes) {
+    return RespError.quote(bytes, offset(index), Math.min(length(index), maxBytes));
   }
 
   /** Returns the start of an argument in upper case, to switch on. */
@@ -168,8 +174,12 @@ final class Arguments {
 
   /** Reads a number that is at least 1, with one error for all that can be wrong. */
   long positive(int index, String error) {
+    return positive(index, Long.MAX_VALUE, error);
+  }
+
+  long positive(int index, long max, String error) {
     long value = integer(index, error);
-    if (value < 1) {
+    if (value < 1 || value > max) {
       throw new RespError(error);
     }
     return value;

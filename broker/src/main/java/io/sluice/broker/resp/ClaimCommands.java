@@ -95,11 +95,7 @@ final class ClaimCommands {
     boolean justId = false;
     for (int i = 6; i < args.count(); i++) {
       if (args.isOption(i, "COUNT", 1)) {
-        String error = "ERR COUNT must be > 0";
-        count = args.positive(++i, error);
-        if (count > MAX_SWEEP) {
-          throw new RespError(error);
-        }
+        count = args.positive(++i, MAX_SWEEP, "ERR COUNT must be > 0");
       } else if (args.is(i, "JUSTID")) {
         justId = true;
       } else {

@@ -69,11 +69,16 @@ final class ClientCommands {
   /** A space or a line break would let a client forge fields in CLIENT LIST. */
   private static String word(Arguments args, int index, String what) {
     String text = args.text(index);
-    if (!text.chars().allMatch(c -> c > ' ' && c <= '~')) {
+    if (!shown(text).chars().allMatch(c -> c > ' ' && c <= '~')) {
       throw new RespError(
           "ERR " + what + " cannot contain spaces, newlines or special characters.");
     }
     return text;
+  }
+
+  /** As in Redis, what follows a zero byte is neither checked nor listed. */
+  private static String shown(String word) {
+    return word.split("\0", -1)[0];
   }
 
   private static void setName(Arguments args, Client client) {
@@ -235,7 +240,7 @@ final class ClientCommands {
         client.id,
         client.wire.remoteAddress(),
         client.wire.localAddress(),
-        client.name,
+        shown(client.name),
         secondsSince(client.connectedAtMs, client),
         secondsSince(client.activeAtMs, client),
         flags.isEmpty() ? "N" : flags,
@@ -249,8 +254,8 @@ final class ClientCommands {
         client.lastCommand == null ? "NULL" : client.lastCommand.name,
         ConnectionCommands.USER,
         client.out().protocol(),
-        client.libraryName,
-        client.libraryVersion);
+        shown(client.libraryName),
+        shown(client.libraryVersion));
   }
 
   private static long secondsSince(long atMs, Client client) {

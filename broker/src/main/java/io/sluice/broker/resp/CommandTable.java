@@ -85,16 +85,17 @@ final class CommandTable {
   RespError unknown(Arguments args) {
     if (findTopLevel(args) != null) {
       return new RespError(
-          "ERR unknown subcommand '%s'. Try %s HELP.".formatted(args.quote(1), args.keyword(0)));
+          "ERR unknown subcommand '%s'. Try %s HELP."
+              .formatted(args.quote(1, Arguments.BRIEF_QUOTE_BYTES), args.keyword(0)));
     }
     StringBuilder quoted = new StringBuilder();
-    for (int i = 1; i < args.count() && quoted.length() < Arguments.MAX_QUOTED_BYTES; i++) {
-      String argument = args.quote(i);
-      int shown = Math.min(argument.length(), Arguments.MAX_QUOTED_BYTES - quoted.length());
-      quoted.append('\'').append(argument, 0, shown).append("' ");
+    for (int i = 1; i < args.count() && quoted.length() < Arguments.BRIEF_QUOTE_BYTES; i++) {
+      String argument = args.quote(i, Arguments.BRIEF_QUOTE_BYTES - quoted.length());
+      quoted.append('\'').append(argument).append("' ");
     }
     String rest = quoted.isEmpty() ? "" : ", with args beginning with: " + quoted;
-    return new RespError("ERR unknown command '" + args.quote(0) + "'" + rest);
+    return new RespError(
+        "ERR unknown command '" + args.quote(0, Arguments.BRIEF_QUOTE_BYTES) + "'" + rest);
   }
 
   private @Nullable Command findTopLevel(Arguments args) {

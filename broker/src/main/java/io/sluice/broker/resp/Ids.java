@@ -5,11 +5,17 @@ import io.sluice.broker.stream.IdRefusal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Reads the spellings of an entry ID that Redis's commands take. */
 final class Ids {
   private static final int MAX_ID_BYTES = 127;
-  private static final long MAX_BEFORE_LAST_DIGIT = Long.divideUnsigned(EntryId.MAX_HALF, 10);
+
+  /** This many digits cannot overflow. */
+  private static final int SAFE_DIGITS = 19;
+
+  private static final Pattern UNUSUAL_HALF = Pattern.compile("\\s*(?:\\+?([0-9]+)|-0+)");
 
   private Ids() {}
 
@@ -61,7 +67,10 @@ final class Ids {
   static OptionalLong millisecondOfPartial(Arguments args, int index) {
     byte[] bytes = args.bytes();
     int end = args.offset(index) + args.length(index);
-    return args.length(index) > 2 && bytes[end - 2] == '-' && bytes[end - 1] == '*'
+    return args.length(index) > 2
+            && args.length(index) <= MAX_ID_BYTES
+            && bytes[end - 2] == '-'
+            && bytes[end - 1] == '*'
         ? OptionalLong.of(half(bytes, args.offset(index), end - 2))
         : OptionalLong.empty();
   }
@@ -109,35 +118,44 @@ final class Ids {
   }
 
   private static EntryId parse(byte[] bytes, int offset, int length, long missingSeq) {
-    int end = offset + length;
-    int dash = offset;
-    while (dash < end && bytes[dash] != '-') {
-      dash++;
-    }
     if (length > MAX_ID_BYTES) {
       throw invalid();
     }
-    return new EntryId(
-        half(bytes, offset, dash), dash == end ? missingSeq : half(bytes, dash + 1, end));
+    int end = offset + length;
+    int dash = offset;
+    while (dash < end && bytes[dash] != '-' && bytes[dash] != 0) {
+      dash++;
+    }
+    boolean whole = dash < end && bytes[dash] == '-';
+    return new EntryId(half(bytes, offset, dash), whole ? half(bytes, dash + 1, end) : missingSeq);
   }
 
   private static long half(byte[] bytes, int from, int to) {
-    if (from == to) {
-      throw invalid();
+    if (from == to || to - from > SAFE_DIGITS) {
+      return unusualHalf(bytes, from, to);
     }
     long value = 0;
     for (int i = from; i < to; i++) {
       int digit = bytes[i] - '0';
-      long next = value * 10 + digit;
-      if (digit < 0
-          || digit > 9
-          || Long.compareUnsigned(value, MAX_BEFORE_LAST_DIGIT) > 0
-          || Long.compareUnsigned(next, value) < 0) {
-        throw invalid();
+      if (digit < 0 || digit > 9) {
+        return unusualHalf(bytes, from, to);
       }
-      value = next;
+      value = value * 10 + digit;
     }
     return value;
+  }
+
+  /** Like Redis, this takes leading spaces, a plus sign and -0, and stops at a zero byte. */
+  private static long unusualHalf(byte[] bytes, int from, int to) {
+    Matcher number = UNUSUAL_HALF.matcher(RespError.quote(bytes, from, to - from));
+    if (!number.matches()) {
+      throw invalid();
+    }
+    try {
+      return number.group(1) == null ? 0 : Long.parseUnsignedLong(number.group(1));
+    } catch (NumberFormatException tooLarge) {
+      throw invalid();
+    }
   }
 
   private static RespError invalid() {

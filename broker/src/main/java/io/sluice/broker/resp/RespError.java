@@ -44,7 +44,7 @@ final class RespError extends RuntimeException {
   static RespError subcommandSyntax(Arguments args) {
     return new RespError(
         "ERR unknown subcommand or wrong number of arguments for '%s'. Try %s HELP."
-            .formatted(args.quote(1), args.keyword(0)));
+            .formatted(args.quote(1, Arguments.BRIEF_QUOTE_BYTES), args.keyword(0)));
   }
 
   static RespError noKey() {
