@@ -36,8 +36,9 @@ record GroupGauges(int database, Name topic, Name group, long lag, long pending,
 
   void registerIn(MeterRegistry registry) {
     Tags tags = Tags.of("topic", topic.toString(), "partition", "0", "group", group.toString());
-    // Prometheus takes an empty label as none, so database 0 has just the three.
-    tags = tags.and("db", database == 0 ? "" : Integer.toString(database));
+    if (database != 0) {
+      tags = tags.and("db", Integer.toString(database));
+    }
     Gauge.builder("sluice.group.lag.messages", () -> lag)
         .description("Messages that the group has never delivered.")
         .tags(tags)

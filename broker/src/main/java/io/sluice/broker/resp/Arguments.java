@@ -172,6 +172,10 @@ final class Arguments {
     return negative ? value : -value;
   }
 
+  long unsigned(int index, String error) {
+    return Decimals.parse(bytes, offset(index), offset(index) + length(index), error);
+  }
+
   /** Reads a number that is at least 1, with one error for all that can be wrong. */
   long positive(int index, String error) {
     return positive(index, Long.MAX_VALUE, error);

@@ -5,17 +5,12 @@ import io.sluice.broker.stream.IdRefusal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** Reads the spellings of an entry ID that Redis's commands take. */
 final class Ids {
   private static final int MAX_ID_BYTES = 127;
-
-  /** This many digits cannot overflow. */
-  private static final int SAFE_DIGITS = 19;
-
-  private static final Pattern UNUSUAL_HALF = Pattern.compile("\\s*(?:\\+?([0-9]+)|-0+)");
+  private static final String INVALID =
+      "ERR Invalid stream ID specified as stream command argument";
 
   private Ids() {}
 
@@ -131,34 +126,10 @@ final class Ids {
   }
 
   private static long half(byte[] bytes, int from, int to) {
-    if (from == to || to - from > SAFE_DIGITS) {
-      return unusualHalf(bytes, from, to);
-    }
-    long value = 0;
-    for (int i = from; i < to; i++) {
-      int digit = bytes[i] - '0';
-      if (digit < 0 || digit > 9) {
-        return unusualHalf(bytes, from, to);
-      }
-      value = value * 10 + digit;
-    }
-    return value;
-  }
-
-  /** Like Redis, this takes leading spaces, a plus sign and -0, and stops at a zero byte. */
-  private static long unusualHalf(byte[] bytes, int from, int to) {
-    Matcher number = UNUSUAL_HALF.matcher(RespError.quote(bytes, from, to - from));
-    if (!number.matches()) {
-      throw invalid();
-    }
-    try {
-      return number.group(1) == null ? 0 : Long.parseUnsignedLong(number.group(1));
-    } catch (NumberFormatException tooLarge) {
-      throw invalid();
-    }
+    return Decimals.parse(bytes, from, to, INVALID);
   }
 
   private static RespError invalid() {
-    return new RespError("ERR Invalid stream ID specified as stream command argument");
+    return new RespError(INVALID);
   }
 }

@@ -29,7 +29,7 @@ final class ListingCommands {
   }
 
   private static void scan(Arguments args, Client client) {
-    long cursor = cursor(args);
+    long cursor = args.unsigned(1, "ERR invalid cursor");
     long count = DEFAULT_SCAN_COUNT;
     String pattern = "*";
     boolean streams = true;
@@ -52,14 +52,6 @@ final class ListingCommands {
     client.out().array(2);
     client.out().bulk(Long.toString(next));
     write(keys, client.out());
-  }
-
-  private static long cursor(Arguments args) {
-    try {
-      return args.length(1) == 0 ? 0 : Long.parseUnsignedLong(args.quote(1).stripLeading());
-    } catch (NumberFormatException e) {
-      throw new RespError("ERR invalid cursor");
-    }
   }
 
   private static void keys(Arguments args, Client client) {

@@ -26,6 +26,7 @@ final class ReadReply {
   private final boolean hasRoomForNew;
   private final int start;
   private long entries;
+  private boolean claiming;
   private boolean full;
 
   ReadReply(ReadRequest request, Client client) {
@@ -34,6 +35,7 @@ final class ReadReply {
     this.out = client.out();
     this.nowMs = client.nowMs();
     this.hasRoomForNew = client.topics().budget().hasRoomForDelivery();
+    this.claiming = request.minIdleMs != ReadRequest.ABSENT;
     this.start = out.length();
   }
 
@@ -77,12 +79,14 @@ final class ReadReply {
       return 0; // Not even the consumer's name may be added.
     }
     if (source.start() == Start.AFTER_ID) {
+      // As in Redis, CLAIM applies to no stream after one whose history is read.
+      claiming = false;
       return GroupReads.readHistory(
           group, consumer, source.after(), request.count, nowMs, this::write, this::writeDeleted);
     }
     long claimed = 0;
     EntryVisitor writer = this::write;
-    if (request.minIdleMs != ReadRequest.ABSENT) {
+    if (claiming) {
       claimed =
           IdleReads.read(
               group, consumer, request.minIdleMs, request.count, nowMs, this::writeWithPast);

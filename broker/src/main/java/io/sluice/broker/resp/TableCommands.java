@@ -146,6 +146,9 @@ final class TableCommands {
 
   private static List<String> categories(Command command) {
     List<String> flags = command.flags();
+    if (flags.isEmpty()) {
+      return List.of("@slow"); // It is only the parent of subcommands.
+    }
     boolean admin = flags.contains("admin");
     boolean keyspace = command.group.equals("generic") || command.name.startsWith("flush");
     Map<String, Boolean> all = new LinkedHashMap<>();
@@ -157,7 +160,9 @@ final class TableCommands {
     all.put(flags.contains("fast") ? "@fast" : "@slow", true);
     all.put("@blocking", flags.contains("blocking"));
     all.put("@dangerous", admin || DANGEROUS.contains(command.name));
-    all.put("@connection", command.group.equals("connection"));
+    all.put(
+        "@connection",
+        command.group.equals("connection") || command.name.matches("command.*|wait"));
     all.put("@transaction", command.group.equals("transactions"));
     return all.entrySet().stream().filter(Map.Entry::getValue).map(Map.Entry::getKey).toList();
   }

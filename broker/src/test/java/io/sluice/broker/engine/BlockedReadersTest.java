@@ -4,6 +4,7 @@ import static io.sluice.broker.engine.ManualEngine.ACK_DEADLINE_MS;
 import static io.sluice.broker.engine.ManualEngine.TOPIC;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sluice.broker.stream.EntryId;
 import io.sluice.broker.stream.Group;
 import java.util.ArrayList;
 import java.util.List;
@@ -83,6 +84,28 @@ class BlockedReadersTest {
     assertThat(woken).isEmpty();
     rig.loop.advance(1);
     assertThat(woken).containsExactly("grpc:1");
+  }
+
+  @Test
+  void aClaimerWakesWhenAnEntryThatStillExistsHasBeenIdleLongEnough() {
+    EntryId deleted = rig.publish("1");
+    rig.fetch(group, "slow", 1);
+    rig.engine.run(() -> group.stream().remove(deleted, deleted));
+    rig.loop.advance(50);
+    rig.publish("2");
+    rig.fetch(group, "slow", 1);
+    for (long minIdleMs : List.of(300L, 100L)) {
+      List<Interest> idle = List.of(new Interest.NewOrIdle(group, minIdleMs));
+      rig.engine.run(
+          () -> rig.engine.blockedReaders().block(() -> woken.add("" + minIdleMs), idle));
+    }
+
+    rig.loop.advance(99);
+    assertThat(woken).isEmpty();
+    rig.loop.advance(1);
+    assertThat(woken).containsExactly("100");
+    rig.loop.advance(200);
+    assertThat(woken).containsExactly("100", "300");
   }
 
   @Test

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.broker.bytes.Name;
+import io.sluice.broker.keyspace.Keyspace;
 import io.sluice.broker.stream.ClaimTerms;
 import io.sluice.broker.stream.Claims;
 import io.sluice.broker.stream.Deletions;
@@ -12,6 +13,8 @@ import io.sluice.broker.stream.Delivery;
 import io.sluice.broker.stream.EntryId;
 import io.sluice.broker.stream.Group;
 import io.sluice.broker.stream.GroupReads;
+import io.sluice.broker.stream.IdempotentIds;
+import io.sluice.broker.stream.IdleReads;
 import io.sluice.broker.stream.Nack;
 import io.sluice.broker.stream.PendingFilter;
 import io.sluice.broker.stream.Ranges;
@@ -20,6 +23,7 @@ import io.sluice.broker.stream.Stream;
 import io.sluice.broker.stream.Trim;
 import io.sluice.broker.topic.Deliveries;
 import io.sluice.broker.topic.Settlement;
+import io.sluice.broker.topic.Topics;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -58,29 +62,40 @@ class ReplayPropertyTest {
 
   private static String describe(ManualEngine rig) {
     StringBuilder text = new StringBuilder();
-    for (Stream stream : rig.topics.keyspace().streams().values()) {
-      text.append(
-              List.of(
-                  stream.key(),
-                  stream.lastId(),
-                  stream.entriesAdded(),
-                  stream.maxDeletedId(),
-                  stream.nodeCount()))
-          .append('\n');
-      Ranges.forward(
-          stream,
-          EntryId.MIN,
-          EntryId.MAX,
-          Long.MAX_VALUE,
-          (entry, count) -> {
-            entry.nextField();
-            text.append(entry.id())
-                .append(new String(entry.bytes(), entry.valueOffset(), entry.valueLength(), UTF_8));
-            return true;
-          });
-      stream.groups().values().forEach(group -> describe(group, text));
+    for (Keyspace keyspace : rig.engine.databases().all()) {
+      keyspace.streams().values().forEach(stream -> describe(keyspace, stream, text));
     }
     return text.toString();
+  }
+
+  private static void describe(Keyspace keyspace, Stream stream, StringBuilder text) {
+    // The two engines' clocks differ, so each forgets tokens at its own time.
+    IdempotentIds.Report tokens = stream.idempotenceReport(0);
+    text.append(
+            List.of(
+                stream.database(),
+                keyspace.expiresAtMs(stream),
+                tokens.window(),
+                tokens.added(),
+                tokens.duplicates(),
+                stream.key(),
+                stream.lastId(),
+                stream.entriesAdded(),
+                stream.maxDeletedId(),
+                stream.nodeCount()))
+        .append('\n');
+    Ranges.forward(
+        stream,
+        EntryId.MIN,
+        EntryId.MAX,
+        Long.MAX_VALUE,
+        (entry, count) -> {
+          entry.nextField();
+          text.append(entry.id())
+              .append(new String(entry.bytes(), entry.valueOffset(), entry.valueLength(), UTF_8));
+          return true;
+        });
+    stream.groups().values().forEach(group -> describe(group, text));
   }
 
   private static void describe(Group group, StringBuilder text) {
@@ -98,7 +113,9 @@ class ReplayPropertyTest {
             Long.MAX_VALUE,
             (id, held) -> {
               Object owner = held.owner() == null ? "nobody" : held.owner().name();
-              text.append(List.of(id, owner, held.deliveredAtMs(), held.count(), held.dueAtMs()));
+              text.append(
+                  List.of(
+                      id, owner, held.deliveredAtMs(), held.count(), held.dueAtMs(), held.turn()));
               return true;
             });
   }
@@ -108,6 +125,7 @@ class ReplayPropertyTest {
     private final ManualEngine rig;
     private final Random random;
     private final List<EntryId> ids = new ArrayList<>(List.of(EntryId.MIN));
+    private Topics topics;
     private long sequence;
 
     History(ManualEngine rig, Random random) {
@@ -117,12 +135,34 @@ class ReplayPropertyTest {
 
     void step() {
       Name topic = name("topic", 2);
+      topics = rig.engine.topics(random.nextInt(5) == 0 ? 9 : 0);
       if (random.nextInt(4) == 0) {
         publish(topic);
-      } else if (random.nextInt(60) == 0) {
-        rig.topics.keyspace().delete(topic);
+      } else if (random.nextInt(6) == 0) {
+        changeKey(topics.keyspace(), topics.keyspace().getOrCreate(topic));
       } else {
-        changeGroup(rig.topics.join(topic, name("group", 2)), name("consumer", 3));
+        changeGroup(topics.join(topic, name("group", 2)), name("consumer", 3));
+      }
+    }
+
+    private void changeKey(Keyspace keyspace, Stream stream) {
+      long nowMs = rig.loop.nowMs();
+      Name other = name("topic", 3);
+      boolean same = other.equals(stream.key());
+      IdempotentIds.Token token = new IdempotentIds.Token(name("producer", 2), name("token", 5));
+      switch (same ? random.nextInt(12) : 12 + random.nextInt(6)) {
+        case 0 -> keyspace.delete(stream.key());
+        case 1 -> keyspace.clear();
+        case 2, 3, 4 -> keyspace.setExpiry(stream, nowMs + random.nextInt(300_000));
+        case 5 -> keyspace.setExpiry(stream, Keyspace.NO_EXPIRY);
+        case 6, 7 -> rig.engine.topics(9 - keyspace.database()).copy(stream, other);
+        case 8 ->
+            stream.idempotentIds().setWindow(new IdempotentIds.Window(1 + random.nextInt(99), 2));
+        case 9 -> stream.idempotentIds().countDuplicate();
+        case 12 -> keyspace.rename(stream, other);
+        case 13 -> topics.copy(stream, other);
+        default ->
+            stream.idempotentIds().remember(new IdempotentIds.Use(token, stream.lastId(), nowMs));
       }
     }
 
@@ -132,7 +172,7 @@ class ReplayPropertyTest {
         values[i] = "v".repeat(random.nextInt(400)) + random.nextInt();
       }
       EntryId first =
-          rig.topics
+          topics
               .publishOnce(
                   name("producer", 2), topic, ++sequence, batchOf(values), rig.loop.nowMs())
               .first();
@@ -147,7 +187,7 @@ class ReplayPropertyTest {
       EntryId id = ids.get(Math.max(0, ids.size() - 1 - random.nextInt(60)));
       int count = 1 + random.nextInt(15);
       References references = List.of(References.values()).get(random.nextInt(3));
-      switch (random.nextInt(18)) {
+      switch (random.nextInt(19)) {
         case 0, 1, 2, 3 -> rig.fetch(group, consumer.toString(), count);
         case 4 ->
             GroupReads.readNew(group, consumer, count, Delivery.NEVER_DUE, nowMs, (e, n) -> true);
@@ -165,6 +205,7 @@ class ReplayPropertyTest {
         case 14 -> Deliveries.dismiss(group, consumer);
         case 15 -> group.deleteConsumer(consumer);
         case 16 -> group.moveTo(id, Group.UNKNOWN_READ_COUNT);
+        case 17 -> IdleReads.read(group, consumer, 100, count, nowMs, (e, idle, n) -> true);
         default -> {
           if (random.nextInt(3) == 0) {
             stream.destroyGroup(group.name());

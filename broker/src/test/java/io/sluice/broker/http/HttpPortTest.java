@@ -37,6 +37,20 @@ class HttpPortTest extends BrokerFixture {
   }
 
   @Test
+  void aGroupOutsideDatabaseZeroIsLabelledWithItsDatabase() {
+    RespSocket client = closeLater(broker.resp());
+    client.call("XGROUP CREATE t g 0 MKSTREAM");
+    client.call("SELECT 7");
+    client.call("XADD t * f v");
+    client.call("XGROUP CREATE t g 0");
+
+    assertThat(series("sluice_group_lag_messages"))
+        .containsExactlyInAnyOrder(
+            "sluice_group_lag_messages{group=\"g\",partition=\"0\",topic=\"t\"} 0.0",
+            "sluice_group_lag_messages{db=\"7\",group=\"g\",partition=\"0\",topic=\"t\"} 1.0");
+  }
+
+  @Test
   void anyNameIsOneLabelAndDifferentNamesAreDifferentSeries() {
     RespSocket client = closeLater(broker.resp());
     for (String group :

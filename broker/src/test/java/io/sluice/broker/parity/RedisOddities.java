@@ -10,6 +10,7 @@ package io.sluice.broker.parity;
  *       moves the ends of the nodes that {@code ~} trims drop.
  *   <li>So do deleted entries above a last ID that XSETID moved back.
  *   <li>A wrong password gets no reply at all if other replies are waiting, as they are in EXEC.
+ *   <li>An XADD that is refused because the IDs have run out still counts its IDMP producer.
  * </ol>
  */
 final class RedisOddities {
@@ -17,6 +18,7 @@ final class RedisOddities {
   private boolean nodesEndMidStream;
   private boolean emptyNodeKept;
   private boolean lastIdMovedBack;
+  private boolean idsRunningOut;
 
   RedisOddities(Conversation redis) {
     this.redis = redis;
@@ -26,7 +28,8 @@ final class RedisOddities {
     return switch (command.name()) {
       case "XADD", "XTRIM" ->
           (nodesEndMidStream && command.has("MAXLEN") && command.has("ACKED"))
-              || ((emptyNodeKept || lastIdMovedBack) && command.has("~"));
+              || ((emptyNodeKept || lastIdMovedBack) && command.has("~"))
+              || (idsRunningOut && (command.has("IDMP") || command.has("IDMPAUTO")));
       case "XREADGROUP" -> command.words().stream().anyMatch(word -> word.endsWith(Ids.MAX));
       // The kept node would be filed under a higher ID than the entries added to it.
       case "XSETID" -> emptyNodeKept;
@@ -43,6 +46,10 @@ final class RedisOddities {
       nodesEndMidStream = nodeEntries > 1 && nodeEntries < 100;
     }
     boolean setsId = command.name().equals("XSETID");
+    idsRunningOut |=
+        (setsId || command.name().equals("XADD"))
+            && command.words().stream()
+                .anyMatch(word -> word.contains(Long.toUnsignedString(-1) + "-"));
     boolean trims = command.has("MINID") || command.has("MAXLEN");
     if (!(setsId || trims) || redis.inTransaction(command.connection())) {
       sending.run();

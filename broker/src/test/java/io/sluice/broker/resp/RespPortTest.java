@@ -5,39 +5,14 @@ import static io.sluice.broker.testing.Eventually.settled;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.sluice.broker.testing.BrokerFixture;
 import io.sluice.broker.testing.RespSocket;
 import io.sluice.broker.testing.TestBroker;
 import io.sluice.client.Admin;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import redis.clients.jedis.Jedis;
-import redis.clients.jedis.StreamEntryID;
-import redis.clients.jedis.params.XReadGroupParams;
-import redis.clients.jedis.resps.StreamEntry;
 
-class RespPortTest extends BrokerFixture {
-  private RespSocket client;
-
-  @BeforeEach
-  void connect() {
-    client = closeLater(broker.resp());
-  }
-
-  /** Returns once the broker has the client waiting. */
-  private RespSocket blocked(String consumer, String rest) {
-    RespSocket reader = closeLater(broker.resp());
-    reader.sendRaw(
-        RespSocket.encode("PING")
-            + RespSocket.encode(("XREADGROUP GROUP g " + consumer + " " + rest).split(" ", -1)));
-    assertThat(reader.read()).isEqualTo("+PONG");
-    return reader;
-  }
-
+class RespPortTest extends RespFixture {
   @Test
   void entriesGroupsAndPendingListsSurviveARestart() {
     assertThat(client.call("XADD s 1-1 a 1 b 2")).isEqualTo("'1-1'");
@@ -58,27 +33,6 @@ class RespPortTest extends BrokerFixture {
         .isEqualTo("[['s' [['1-2' ['a' '3']]]]]");
     assertThat(client.call("XPENDING s g - + 10")).matches("\\[\\['1-2' 'c' :\\d+ :2]]");
     assertThat(client.call("XADD s * a 5")).isEqualTo("'18446744073709551615-8'");
-  }
-
-  @Test
-  void aRealClientProducesAndConsumes() {
-    try (Jedis jedis = new Jedis("127.0.0.1", broker.ports().resp())) {
-      jedis.xgroupCreate("s", "g", StreamEntryID.XGROUP_LAST_ENTRY, true);
-      StreamEntryID id = jedis.xadd("s", StreamEntryID.NEW_ENTRY, Map.of("f", "välue"));
-      List<StreamEntry> read =
-          jedis
-              .xreadGroup(
-                  "g",
-                  "c",
-                  XReadGroupParams.xReadGroupParams().block(1000),
-                  Map.of("s", StreamEntryID.XREADGROUP_UNDELIVERED_ENTRY))
-              .get(0)
-              .getValue();
-
-      assertThat(read).extracting(StreamEntry::getFields).containsExactly(Map.of("f", "välue"));
-      assertThat(jedis.xpending("s", "g").getTotal()).isEqualTo(1);
-      assertThat(jedis.xack("s", "g", id)).isEqualTo(1);
-    }
   }
 
   @Test
@@ -123,8 +77,8 @@ class RespPortTest extends BrokerFixture {
   void blockedReadersAreServedInOrderAndThenGoOnWithTheirPipelines() {
     client.call("XGROUP CREATE s g $ MKSTREAM");
     client.call("XGROUP CREATE t g $ MKSTREAM");
-    RespSocket first = blocked("first", "BLOCK 0 STREAMS s t > >");
-    RespSocket second = blocked("second", "BLOCK 0 STREAMS t >");
+    RespSocket first = blocked("XREADGROUP GROUP g first BLOCK 0 STREAMS s t > >");
+    RespSocket second = blocked("XREADGROUP GROUP g second BLOCK 0 STREAMS t >");
     first.send("XLEN t");
 
     client.call("XADD t 1-1 f v");
@@ -139,7 +93,7 @@ class RespPortTest extends BrokerFixture {
     client.call("XGROUP CREATE s g $ MKSTREAM");
     assertThat(client.call("XREADGROUP GROUP g c BLOCK 20 STREAMS s >")).isEqualTo("nil[]");
 
-    RespSocket reader = blocked("c", "BLOCK 0 STREAMS s >");
+    RespSocket reader = blocked("XREADGROUP GROUP g c BLOCK 0 STREAMS s >");
     closeLater(Admin.connect(broker.url())).deleteTopic("s").join();
     assertThat(reader.read()).startsWith("-NOGROUP No such key 's'");
   }
@@ -147,7 +101,7 @@ class RespPortTest extends BrokerFixture {
   @Test
   void aClientThatDisconnectsWhileBlockedTakesNothing() {
     client.call("XGROUP CREATE s g $ MKSTREAM");
-    blocked("gone", "BLOCK 0 STREAMS s >").close();
+    blocked("XREADGROUP GROUP g gone BLOCK 0 STREAMS s >").close();
     // Two round trips: the broker has then seen the close, which came before both.
     client.call("PING");
     client.call("PING");

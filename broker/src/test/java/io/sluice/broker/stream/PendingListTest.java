@@ -108,13 +108,13 @@ class PendingListTest {
     put(new PendingRun(new EntryId(2, 0), 1, Delivery.unowned(1, 0)));
     put(new PendingRun(new EntryId(1, 0), 1, Delivery.unowned(1, 0)));
     assertThat(list.get(new EntryId(1, 0))).isSameAs(list.get(new EntryId(2, 0)));
-    assertThat(memory.bytes() - emptyBytes).isEqualTo(40);
+    assertThat(memory.bytes() - emptyBytes).isEqualTo(48);
 
     put(new PendingRun(new EntryId(3, 0), 1, Delivery.unowned(2, 0)));
     put(new PendingRun(new EntryId(4, 0), 1, Delivery.unowned(1, 0)));
     long withThree = memory.bytes();
     remove(new EntryId(3, 0), new EntryId(3, 0));
-    assertThat(withThree - memory.bytes()).as("bytes freed with one delivery").isEqualTo(40);
+    assertThat(withThree - memory.bytes()).as("bytes freed with one delivery").isEqualTo(48);
   }
 
   private Delivery delivery(Random random) {

@@ -46,7 +46,9 @@ final class Link {
   /** Opens a call, which counts until {@link #callEnded}. */
   Future<GrpcClientRequest<Buffer, Buffer>> open(Rpc rpc) {
     calls++;
-    return grpc.request(server)
+    // A Vert.x that is closing makes the client throw, which composing turns into a failure.
+    return Future.succeededFuture()
+        .compose(ignored -> grpc.request(server))
         .map(
             call -> {
               if (database != 0) {

@@ -1,0 +1,122 @@
+package io.sluice.broker.resp;
+
+import static io.sluice.broker.testing.Eventually.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.sluice.broker.testing.RespSocket;
+import io.sluice.broker.testing.TestBroker;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What the port refuses, and that a refusal leaves nothing half done. */
+class RespLimitsTest extends RespFixture {
+  private static final String MEGABYTE = "x".repeat(1 << 20);
+
+  @ParameterizedTest
+  @ValueSource(strings = {"POST / HTTP/1.1", "GET /x HTTP/1.0", "DEL s HTTP/1.1", "PRI * HTTP/2.0"})
+  void anHttpRequestIsDroppedBeforeAnyOfItRuns(String requestLine) {
+    run("XADD s 1-1 f v");
+    RespSocket browser = closeLater(broker.resp());
+    browser.sendRaw(requestLine + "\r\nAccept: */*\r\n\r\nFLUSHALL\r\n");
+
+    assertThatThrownBy(browser::read).isInstanceOf(UncheckedIOException.class);
+    assertThat(run("XLEN s")).isEqualTo(":1");
+  }
+
+  @Test
+  void theClientWithTheLargestUnfinishedRequestGoesWhenAllHoldTooMuch() {
+    List<RespSocket> hoarders = new ArrayList<>();
+    client.sendRaw("*2\r\n$4\r\nECHO\r\n$2\r\no");
+    for (int i = 0; i < 8; i++) {
+      hoarders.add(closeLater(broker.resp()));
+      try {
+        hoarders.get(i).sendRaw("*1\r\n$33000000\r\n" + MEGABYTE.repeat(30));
+      } catch (UncheckedIOException dropped) {
+        assertThat(i).as("the client that was dropped while it wrote").isGreaterThan(1);
+      }
+    }
+
+    client.sendRaw("k\r\n");
+    assertThat(client.read()).isEqualTo("'ok'");
+    eventually(() -> assertThat(run("INFO stats")).containsPattern("evicted_clients:[4-6]\r"));
+  }
+
+  @Test
+  void aTransactionOverALimitIsRefusedWhole() {
+    run("XADD in 1-1 f v", "XGROUP CREATE in g 0", "XREADGROUP GROUP g c STREAMS in >");
+    List<String> overLimit =
+        List.of("XADD out * f " + MEGABYTE.repeat(4), "XADD " + "k".repeat(1025) + " * f v");
+    for (String publish : overLimit) {
+      run("MULTI", "XACK in g 1-1");
+      assertThat(client.call(publish)).startsWith("-ERR");
+      assertThat(client.call("EXEC")).startsWith("-EXECABORT");
+    }
+
+    run("MULTI", "XACK in g 1-1");
+    for (int i = 0; i < 63; i++) {
+      run("XADD out * f " + MEGABYTE);
+    }
+    assertThat(client.call("XADD out * f " + MEGABYTE)).startsWith("-ERR a transaction may take");
+    assertThat(client.call("EXEC")).startsWith("-EXECABORT");
+    assertThat(run("XPENDING in g")).startsWith("[:1 ");
+  }
+
+  @Test
+  void aFullBrokerRefusesATransactionWholeButTakesOneThatOnlyFrees() {
+    client = closeLater(closeLater(new TestBroker(directory.resolve("small"), 20_000)).resp());
+    run("XADD in 1-1 f v", "XGROUP CREATE in g 0", "XREADGROUP GROUP g c STREAMS in >");
+
+    run(
+        "MULTI",
+        "XACK in g 1-1",
+        "XADD out * f " + "x".repeat(10_000),
+        "XADD out * f " + "x".repeat(10_000));
+    assertThat(client.call("EXEC")).startsWith("-EXECABORT Transaction discarded because of: OOM");
+    assertThat(run("EXISTS out")).isEqualTo(":0");
+    assertThat(run("MULTI", "XACK in g 1-1", "XDEL in 1-1", "EXEC")).isEqualTo("[:1 :1]");
+  }
+
+  @Test
+  void aCopyThatWouldNotFitIsRefused() {
+    client = closeLater(closeLater(new TestBroker(directory.resolve("small"), 20_000)).resp());
+    run("XADD s * f " + "x".repeat(12_000), "XADD t 1-1 f v");
+
+    assertThat(client.call("COPY s t REPLACE")).startsWith("-OOM");
+    assertThat(run("XRANGE t - +")).isEqualTo("[['1-1' ['f' 'v']]]");
+  }
+
+  @Test
+  void aBlockingReadWaitsForRoomInsteadOfFailing() {
+    TestBroker small = closeLater(new TestBroker(directory.resolve("small"), 20_000));
+    client = closeLater(small.resp());
+    run("XGROUP CREATE s g 0 MKSTREAM");
+    for (int i = 0; i < 400; i++) {
+      run("XADD s 1-* f v");
+    }
+    run("XREADGROUP GROUP g c COUNT 399 STREAMS s >");
+
+    RespSocket reader = blocked(small, "XREADGROUP GROUP g d BLOCK 0 STREAMS s >");
+    assertThat(run("XREADGROUP GROUP g d BLOCK 150 STREAMS s >")).isEqualTo("nil[]");
+    assertThat(run("XREADGROUP GROUP g e COUNT 1 CLAIM 0 STREAMS s >")).contains("'1-0'");
+    run("XGROUP DELCONSUMER s g c");
+    assertThat(reader.read()).isEqualTo("[['s' [['1-399' ['f' 'v']]]]]");
+  }
+
+  @Test
+  void theReadsOfOneTransactionShareOneLimitAndItsWritesStillRun() {
+    client = closeLater(closeLater(new TestBroker(directory.resolve("small"), 8 << 20)).resp());
+    run("XADD big 1-1 f " + MEGABYTE, "MULTI");
+    for (int i = 0; i < 50; i++) {
+      run("XRANGE big - +");
+    }
+
+    assertThat(run("XADD s 1-1 f v", "EXEC"))
+        .hasSizeBetween(4 << 20, 5 << 20)
+        .endsWith("-ERR the transaction's reply is full '1-1']");
+  }
+}
