@@ -60,6 +60,17 @@ public record EntryId(long ms, long seq) implements Comparable<EntryId> {
     return ms == 0 ? null : new EntryId(ms - 1, MAX_HALF);
   }
 
+  /** A record's own goes through method handles, which are slow until they are fully compiled. */
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof EntryId id && ms == id.ms && seq == id.seq;
+  }
+
+  @Override
+  public int hashCode() {
+    return 31 * Long.hashCode(ms) + Long.hashCode(seq);
+  }
+
   @Override
   public String toString() {
     return Long.toUnsignedString(ms) + "-" + Long.toUnsignedString(seq);

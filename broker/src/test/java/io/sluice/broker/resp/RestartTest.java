@@ -1,8 +1,10 @@
 package io.sluice.broker.resp;
 
 import static io.sluice.broker.testing.Eventually.pause;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.HexFormat;
 import org.junit.jupiter.api.Test;
 
 /** What the Redis commands leave behind is still there after a restart. */
@@ -46,6 +48,15 @@ class RestartTest extends RespFixture {
     assertThat(run("XADD s IDMPAUTO p * b 2 a 1")).isEqualTo(hashed);
     assertThat(run("XADD s IDMP p 1 * f v")).isNotEqualTo(pushedOut);
     assertThat(run("XINFO STREAM s")).contains("'idmp-duration' :900", "'iids-duplicates' :2");
+  }
+
+  @Test
+  void theStoredNameOfAnIdmpautoEntryIsTheDocumentedHash() {
+    String hash =
+        new String(HexFormat.of().parseHex("2ce456bab69b7373473eee412e2007ae"), ISO_8859_1);
+    String id = run("XADD s IDMPAUTO p * b  a 2 a 1");
+
+    assertThat(client.callWith("XADD", "s", "IDMP", "p", hash, "*", "f", "v")).isEqualTo(id);
   }
 
   @Test

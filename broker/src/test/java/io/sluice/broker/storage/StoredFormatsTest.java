@@ -19,11 +19,30 @@ import org.junit.jupiter.api.Test;
 class StoredFormatsTest extends ScratchFixture {
   private static final String JOURNAL = "journal/00000000000000000001.journal";
 
+  private TestBroker open(String sample) throws IOException {
+    Files.createDirectories(directory.resolve("journal"));
+    Files.copy(Path.of("src/test/resources/formats", sample, JOURNAL), directory.resolve(JOURNAL));
+    return closeLater(new TestBroker(directory));
+  }
+
+  @Test
+  void formatOnesRecordsAboutKeysOpen() throws IOException {
+    RespSocket redis = closeLater(open("1-keys").resp());
+
+    assertThat(redis.call("INFO keyspace"))
+        .contains("db0:keys=1,expires=0,")
+        .doesNotContain("db2:");
+    assertThat(redis.call("XLEN new")).isEqualTo(":1");
+    redis.call("SELECT 15");
+    assertThat(redis.call("PEXPIRETIME copy")).isEqualTo(":9000000000000");
+    assertThat(redis.call("XPENDING copy g")).isEqualTo("[:1 '1-1' '1-1' [['ann' '1']]]");
+    assertThat(redis.call("XINFO STREAM copy"))
+        .contains("'idmp-duration' :60 'idmp-maxsize' :7", "'iids-added' :1 'iids-duplicates' :1");
+  }
+
   @Test
   void formatOneOpens() throws IOException {
-    Files.createDirectories(directory.resolve("journal"));
-    Files.copy(Path.of("src/test/resources/formats/1", JOURNAL), directory.resolve(JOURNAL));
-    TestBroker broker = closeLater(new TestBroker(directory));
+    TestBroker broker = open("1");
     RespSocket redis = closeLater(broker.resp());
     Admin admin = closeLater(Admin.connect(broker.url()));
 
