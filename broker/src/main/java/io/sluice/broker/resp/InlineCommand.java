@@ -14,6 +14,10 @@ final class InlineCommand {
   private static final Pattern HTTP =
       Pattern.compile("(?is)\\S++ \\S++ HTTP/[0-9.]++\\s*+|(POST\\s|Host:).*+");
 
+  /** As in Redis, a vertical tab or form feed is a space everywhere but inside a bare word. */
+  private static final String SPACES = " \t\r\013\f";
+
+  private static final String BARE_WORD_ENDS = " \t\r";
   private static final String ESCAPES = "nrtba";
   private static final String ESCAPED = "\n\r\t\b\007";
 
@@ -50,24 +54,24 @@ final class InlineCommand {
   }
 
   private boolean skipSpaces() {
-    while (at < line.length() && atSpace()) {
+    while (at < line.length() && atEndOr(SPACES)) {
       at++;
     }
     return at < line.length();
   }
 
-  private boolean atSpace() {
-    return at == line.length() || " \t\r".indexOf(line.charAt(at)) >= 0;
+  private boolean atEndOr(String characters) {
+    return at == line.length() || characters.indexOf(line.charAt(at)) >= 0;
   }
 
   private void readWord() {
-    while (!atSpace()) {
+    while (!atEndOr(BARE_WORD_ENDS)) {
       char c = line.charAt(at++);
       if (c == '"' || c == '\'') {
         readQuoted(c);
-      } else {
-        words.writeByte(c);
+        return;
       }
+      words.writeByte(c);
     }
   }
 
@@ -78,7 +82,7 @@ final class InlineCommand {
           c == '\\' && at < line.length() && (quote == '"' || line.charAt(at) == quote);
       words.writeByte(escape ? readEscape() : c);
     }
-    if (at++ == line.length() || !atSpace()) {
+    if (at++ == line.length() || !atEndOr(SPACES)) {
       throw RespError.protocol("unbalanced quotes in request");
     }
   }

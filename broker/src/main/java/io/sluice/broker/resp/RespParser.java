@@ -46,9 +46,14 @@ final class RespParser {
 
   /** Keeps what has not been given out yet, and lets go of the rest. */
   void keepRest() {
+    if (argumentsLeft == 0) {
+      arguments.release();
+    } else {
+      // The index is in use, but it still points at the buffer of the command before.
+      arguments.locate(NOTHING, 0);
+    }
     if (bufferedBytes() == 0) {
       moveRestTo(NOTHING);
-      arguments.release();
     } else if (borrowed || bufferedBytes() < input.length / 4) {
       moveRestTo(new byte[bufferedBytes()]);
     }
