@@ -12,6 +12,8 @@ import java.util.Arrays;
  */
 public final class FrozenStream {
   private static final int VERSION = 1;
+  private static final long LATEST_USE_MS =
+      Long.MAX_VALUE - IdempotentIds.Window.MAX_SECONDS * 1000L;
 
   private FrozenStream() {}
 
@@ -171,9 +173,13 @@ public final class FrozenStream {
   }
 
   private static void thawIdempotentIds(ByteReader in, IdempotentIds ids) {
-    ids.restore(IdempotentIds.Window.readFrom(in), in.readVarint(), in.readVarint());
+    IdempotentIds.Window window = IdempotentIds.Window.readFrom(in);
+    require(window.seconds() > 0 && window.maxPerProducer() > 0, "a window holds no IDs");
+    ids.restore(window, in.readVarint(), in.readVarint());
     for (int uses = in.readInt(in.remaining()); uses > 0; uses--) {
-      ids.put(IdempotentIds.Use.readFrom(in));
+      IdempotentIds.Use use = IdempotentIds.Use.readFrom(in);
+      require(use.atMs() <= LATEST_USE_MS, "an idempotent ID could never be forgotten");
+      ids.put(use);
     }
   }
 
