@@ -9,6 +9,7 @@ package io.sluice.broker.engine;
  */
 public record BufferLimits(int congestedBytes, long unsentBytes) {
   private static final int MIB = 1 << 20;
+  private static final int IDLE_CONNECTION_BYTES = 8 << 10;
 
   static BufferLimits beside(long dataLimitBytes) {
     return new BufferLimits(
@@ -21,13 +22,28 @@ public record BufferLimits(int congestedBytes, long unsentBytes) {
     return 4L * congestedBytes;
   }
 
+  /** Returns the size of the largest Redis command. */
+  public int commandBytes() {
+    return (int) Math.min(unsentBytes / 2, 32 * MIB);
+  }
+
+  /** Returns the size of the largest transaction, which is in memory and in the journal at once. */
+  public int transactionBytes() {
+    return (int) Math.min(unsentBytes / 2, 64 * MIB);
+  }
+
   /** Returns what Redis clients' unfinished requests may take together: room for the largest. */
   public long requestBytes() {
-    return Math.max(unsentBytes, 96 * MIB);
+    return Math.max(unsentBytes, 3L * commandBytes());
+  }
+
+  /** Returns how many Redis clients may be connected. */
+  public int connections() {
+    return (int) Math.min(unsentBytes / IDLE_CONNECTION_BYTES, 10_000);
   }
 
   /** Returns the size of the largest single reply, which leaves room for other clients'. */
   public int replyBytes() {
-    return (int) Math.min(unsentBytes / 4, 1216 * MIB);
+    return (int) Math.min(unsentBytes / 4, 128 * MIB);
   }
 }

@@ -32,7 +32,9 @@ enum Effect {
   SET_EXPIRY(21),
   REMEMBER_TOKEN(22),
   COUNT_DUPLICATE(23),
-  SET_TOKEN_WINDOW(24);
+  SET_TOKEN_WINDOW(24),
+  FORGET_TOKENS(25),
+  RELEASE_EVERYWHERE(26);
 
   private static final Effect[] ALL = values();
 

@@ -51,6 +51,7 @@ final class EffectReplay {
       case COPY_STREAM -> database().copy(stream(), name());
       case SET_EXPIRY -> home().setExpiry(stream(), in.readVarint());
       case REMEMBER_TOKEN -> stream().idempotentIds().remember(IdempotentIds.Use.readFrom(in));
+      case FORGET_TOKENS -> stream().idempotentIds().forgetOld(in.readVarint());
       case COUNT_DUPLICATE -> stream().idempotentIds().countDuplicate();
       case SET_TOKEN_WINDOW ->
           stream().idempotentIds().setWindow(IdempotentIds.Window.readFrom(in));
@@ -65,6 +66,7 @@ final class EffectReplay {
       case DELETE_CONSUMER -> group().deleteConsumer(name());
       case HOLD -> group().hold(new PendingRun(id(), count(), chosen(delivery, "delivery")));
       case RELEASE -> group().release(id(), count());
+      case RELEASE_EVERYWHERE -> stream().releaseEverywhere(id());
       case REMEMBER_BATCH ->
           state
               .producers()

@@ -128,6 +128,12 @@ final class EffectWriter implements TopicEffects {
   }
 
   @Override
+  public void tokensForgotten(Stream target, long nowMs) {
+    begin(Effect.FORGET_TOKENS, target);
+    frame.writeVarint(nowMs);
+  }
+
+  @Override
   public void duplicateCounted(Stream target) {
     begin(Effect.COUNT_DUPLICATE, target);
   }
@@ -188,6 +194,12 @@ final class EffectWriter implements TopicEffects {
   public void released(Group target, EntryId first, int count) {
     begin(Effect.RELEASE, target);
     writeRange(first, count);
+  }
+
+  @Override
+  public void releasedEverywhere(Stream target, EntryId id) {
+    begin(Effect.RELEASE_EVERYWHERE, target);
+    id.writeTo(frame);
   }
 
   @Override

@@ -19,14 +19,14 @@ final class GroupLine extends Line {
   private final Set<Place> places = new LinkedHashSet<>();
   private final Set<Place> retryTakers = new LinkedHashSet<>();
   private final NavigableMap<Long, Set<Place>> claimersByMinIdle = new TreeMap<>();
-  private Loop.Timer timer = Loop.Timer.NONE;
-  private long timerAtMs = Long.MAX_VALUE;
+  private final Alarm alarm;
   private boolean closed;
 
   GroupLine(Engine engine, Group group, Runnable onEmpty) {
     this.engine = engine;
     this.group = group;
     this.onEmpty = onEmpty;
+    this.alarm = new Alarm(engine, () -> engine.blockedReaders().lookAt(this));
   }
 
   /** Notes that the group is no longer where its readers found it, so all of them must wake. */
@@ -53,7 +53,7 @@ final class GroupLine extends Line {
           idle.minIdleMs(), (ms, alike) -> alike.remove(place) && alike.isEmpty() ? null : alike);
     }
     if (places.isEmpty()) {
-      timer.cancel();
+      alarm.cancel();
       if (!closed) {
         onEmpty.run();
       }
@@ -73,7 +73,7 @@ final class GroupLine extends Line {
       if (Deliveries.hasDue(group, nowMs)) {
         return first(retryTakers);
       }
-      lookAgainAt(group.pending().earliestDueMs());
+      alarm.ringBy(group.pending().earliestDueMs());
     }
     return claimersByMinIdle.isEmpty() ? null : nextClaimer(nowMs);
   }
@@ -91,22 +91,9 @@ final class GroupLine extends Line {
             .min(Comparator.comparingLong(place -> place.ticket))
             .orElse(null);
     if (next == null && leastIdleMs < Long.MAX_VALUE - idleSinceMs) {
-      lookAgainAt(idleSinceMs + leastIdleMs);
+      alarm.ringBy(idleSinceMs + leastIdleMs);
     }
     return next;
-  }
-
-  private void lookAgainAt(long atMs) {
-    if (atMs < timerAtMs) {
-      timer.cancel();
-      timerAtMs = atMs;
-      timer = engine.loop().schedule(atMs - engine.nowMs(), () -> engine.run(this::timerRang));
-    }
-  }
-
-  private void timerRang() {
-    timerAtMs = Long.MAX_VALUE;
-    engine.blockedReaders().lookAt(this);
   }
 
   private static Place first(Set<Place> line) {

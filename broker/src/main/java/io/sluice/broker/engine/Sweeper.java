@@ -21,13 +21,14 @@ final class Sweeper {
   /** The streams that have idempotent IDs. They are visited in turn. */
   private final Set<Stream> withTokens = new LinkedHashSet<>();
 
-  private Loop.Timer timer = Loop.Timer.NONE;
+  private final Alarm alarm;
 
-  /** Until the first sweep nothing is earlier than this, so recovery sets no timer. */
-  private long timerAtMs = Long.MIN_VALUE;
+  /** Recovery runs off the loop, and so may set no timer. */
+  private boolean started;
 
   Sweeper(Engine engine) {
     this.engine = engine;
+    this.alarm = new Alarm(engine, this::sweep);
   }
 
   void keyExpires(long atMs) {
@@ -48,7 +49,7 @@ final class Sweeper {
 
   /** Call this inside an operation. */
   void sweep() {
-    timerAtMs = Long.MAX_VALUE;
+    started = true;
     keyExpires(engine.databases().deleteExpired(SLICE));
     for (Stream stream : withTokens.stream().limit(SLICE).toList()) {
       withTokens.remove(stream);
@@ -62,11 +63,8 @@ final class Sweeper {
   }
 
   private void sweepAt(long wantedMs) {
-    long atMs = Math.min(wantedMs, engine.nowMs() + LONGEST_SLEEP_MS);
-    if (atMs < timerAtMs) {
-      timer.cancel();
-      timerAtMs = atMs;
-      timer = engine.loop().schedule(atMs - engine.nowMs(), () -> engine.run(this::sweep));
+    if (started) {
+      alarm.ringBy(Math.min(wantedMs, engine.nowMs() + LONGEST_SLEEP_MS));
     }
   }
 }

@@ -38,7 +38,7 @@ final class Claiming {
             Fields.minIdleMs(request.getMinIdleMs()),
             nowMs,
             nowMs + Fields.ackDeadlineMs(request.getAckDeadlineMs()));
-    Group group = admit(topics, request.getTopic(), request.getGroup());
+    Group group = admit(topics, request.getTopic(), request.getGroup(), consumer);
     List<EntryId> ids = request.getIdsList().stream().map(Fields::item).toList();
 
     encoder.begin(Limits.MAX_BATCH_MESSAGES, MessageEncoder.MAX_BYTES);
@@ -56,7 +56,7 @@ final class Claiming {
     long nowMs = engine.nowMs();
     long dueAtMs = nowMs + Fields.ackDeadlineMs(request.getAckDeadlineMs());
     PendingFilter idle = PendingFilter.idleFor(Fields.minIdleMs(request.getMinIdleMs()), nowMs);
-    Group group = admit(topics, request.getTopic(), request.getGroup());
+    Group group = admit(topics, request.getTopic(), request.getGroup(), consumer);
 
     encoder.begin(count, MessageEncoder.MAX_BYTES);
     Claims.Sweep sweep =
@@ -69,9 +69,9 @@ final class Claiming {
     return encoder.finish(response.build());
   }
 
-  private static Group admit(Topics topics, String topic, String groupName) {
+  private static Group admit(Topics topics, String topic, String groupName, Name consumer) {
     Group group = topics.group(Fields.topic(topic), Fields.group(groupName));
-    topics.budget().admitRecovery(group);
+    topics.budget().admitRecovery(group, consumer);
     return group;
   }
 

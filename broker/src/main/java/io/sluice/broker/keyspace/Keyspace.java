@@ -22,8 +22,6 @@ public final class Keyspace {
   /** The expiry time of a key that has none. */
   public static final long NO_EXPIRY = -1;
 
-  private static final int TTL_SAMPLE = 1000;
-
   private final Databases all;
   private final int database;
   private final KeyspaceEffects effects;
@@ -34,6 +32,10 @@ public final class Keyspace {
   private final NavigableSet<Slot> bySerial = new TreeSet<>(Slot.BY_SERIAL);
   private final NavigableSet<Slot> byExpiry = new TreeSet<>(Slot.BY_EXPIRY);
   private long lastSerial;
+
+  // The sum of the expiry times, in halves so that it cannot overflow.
+  private long expirySumHigh;
+  private long expirySumLow;
 
   Keyspace(Databases all, int database, KeyspaceEffects effects) {
     this.all = all;
@@ -80,7 +82,7 @@ public final class Keyspace {
     if (!byKey.isEmpty()) {
       effects.databaseCleared(this);
       inOrder.values().forEach(Stream::discard);
-      all.memory().add((long) -Slot.EXPIRY_BYTES * byExpiry.size());
+      byExpiry.forEach(slot -> tallyExpiry(slot, -1));
       byKey = new HashMap<>();
       inOrder.clear();
       bySerial.clear();
@@ -124,14 +126,10 @@ public final class Keyspace {
     return byExpiry.size();
   }
 
-  /** Returns the mean time left to a sample of the keys that expire, or 0 if none does. */
-  public long typicalTtlMs() {
-    return (long)
-        byExpiry.stream()
-            .limit(TTL_SAMPLE)
-            .mapToDouble(slot -> Math.max(0, slot.expiresAtMs() - all.nowMs()))
-            .average()
-            .orElse(0);
+  /** Returns the mean time left to the keys that expire, or 0 if none does. */
+  public long meanTtlMs() {
+    double sumMs = Math.scalb((double) expirySumHigh, Integer.SIZE) + expirySumLow;
+    return byExpiry.isEmpty() ? 0 : Math.max(0, (long) (sumMs / byExpiry.size()) - all.nowMs());
   }
 
   /** Returns a live view of the streams, by key. It may show one that has only just expired. */
@@ -206,7 +204,7 @@ public final class Keyspace {
     bySerial.add(slot);
     if (slot.expiresAtMs() != NO_EXPIRY) {
       byExpiry.add(slot);
-      all.memory().add(Slot.EXPIRY_BYTES);
+      tallyExpiry(slot, 1);
     }
   }
 
@@ -215,7 +213,13 @@ public final class Keyspace {
     inOrder.remove(slot.stream().key());
     bySerial.remove(slot);
     if (byExpiry.remove(slot)) {
-      all.memory().add(-Slot.EXPIRY_BYTES);
+      tallyExpiry(slot, -1);
     }
+  }
+
+  private void tallyExpiry(Slot slot, long sign) {
+    all.memory().add(sign * Slot.EXPIRY_BYTES);
+    expirySumHigh += sign * (slot.expiresAtMs() >>> Integer.SIZE);
+    expirySumLow += sign * Integer.toUnsignedLong((int) slot.expiresAtMs());
   }
 }

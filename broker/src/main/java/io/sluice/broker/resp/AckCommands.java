@@ -82,7 +82,7 @@ final class AckCommands {
     }
     List<EntryId> ids = Ids.list(args, firstId, firstId + (int) idCount);
     if (force) {
-      client.topics().budget().admitDelivery();
+      client.topics().budget().admitPending(ids.size());
     }
     long nacked = 0;
     for (EntryId id : ids) {

@@ -8,7 +8,6 @@ import io.sluice.broker.stream.IdempotentIds;
 import io.sluice.broker.stream.NodeLimits;
 import io.sluice.broker.stream.Stream;
 import io.sluice.broker.topic.BrokerException;
-import io.sluice.broker.topic.MessageFields;
 import io.sluice.protocol.Limits;
 
 /** XADD. */
@@ -19,6 +18,8 @@ final class AddCommand {
     table
         .add("xadd", -5, this::xadd)
         .flags("write denyoom fast")
+        .limitedBy(AddCommand::checkLimits)
+        .inTransaction(Command.InTransaction.ALWAYS_RUN)
         .takes(
             "key [NOMKSTREAM] [KEEPREF|DELREF|ACKED] [IDMPAUTO producer|IDMP producer token]"
                 + " [<MAXLEN|MINID> [=|~] threshold [LIMIT count]] <*|id> <field value>...",
@@ -26,17 +27,20 @@ final class AddCommand {
         .does("Appends an entry.");
   }
 
-  /** Refuses an entry that is too large. Whatever else is wrong is left for when it runs. */
-  static void checkSize(Arguments args) {
-    if (args.spanBytes() <= Limits.MAX_MESSAGE_BYTES && args.count() <= 2 * Limits.MAX_HEADERS) {
+  /** Whatever is wrong besides a size is left for when it runs, as in Redis. */
+  private static void checkLimits(Arguments args) {
+    if (args.spanBytes() <= Limits.MAX_NAME_BYTES) {
       return;
     }
-    EntryBatch batch = new EntryBatch();
-    fill(batch, args, AddRequest.parse(args, NodeLimits.DEFAULT).firstField());
     try {
-      MessageFields.checkSizes(batch);
+      args.checkNameSizes(1, AddRequest.parse(args, NodeLimits.DEFAULT).firstField());
     } catch (BrokerException tooLarge) {
       throw RespError.of(tooLarge);
+    } catch (RespError e) {
+      args.checkNameSizes(1, 2);
+      if (e.isOverLimit()) {
+        throw e;
+      }
     }
   }
 
@@ -60,7 +64,7 @@ final class AddCommand {
       }
     }
     EntryId id = request.idIn(stream, nowMs);
-    fill(batch, args, request.firstField());
+    fill(args, request.firstField());
     client.topics().admit(batch, nowMs);
 
     stream = stream == null ? keyspace.getOrCreate(key) : stream;
@@ -74,7 +78,7 @@ final class AddCommand {
     client.out().id(id);
   }
 
-  private static void fill(EntryBatch batch, Arguments args, int firstField) {
+  private void fill(Arguments args, int firstField) {
     byte[] bytes = args.bytes();
     batch.clear();
     batch.beginEntry();

@@ -7,6 +7,7 @@ import io.sluice.broker.stream.IdempotentIds;
 import io.sluice.broker.stream.NodeLimits;
 import io.sluice.broker.stream.Stream;
 import io.sluice.broker.stream.Trim;
+import io.sluice.broker.topic.MessageFields;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
@@ -64,6 +65,7 @@ record AddRequest(
     if (EntryId.MIN.equals(exactId)) {
       throw Ids.refusal(IdRefusal.ZERO);
     }
+    checkSize(args, firstField);
     IdempotentIds.Token token = tokenIndex == NONE ? null : token(args, tokenIndex, firstField);
     return new AddRequest(mayCreate, chosenTrim, token, exactId, ms, firstField);
   }
@@ -87,6 +89,15 @@ record AddRequest(
       throw Ids.refusal(refusal);
     }
     return id;
+  }
+
+  /** Comes before anything copies or sorts the fields. */
+  private static void checkSize(Arguments args, int firstField) {
+    long fieldBytes = 0;
+    for (int i = firstField; i < args.count(); i++) {
+      fieldBytes += args.length(i);
+    }
+    MessageFields.checkSize(fieldBytes, (args.count() - firstField) / 2);
   }
 
   private static int skipToken(Arguments args, int index) {

@@ -113,11 +113,18 @@ final class Arguments {
     return b >= 'a' && b <= 'z' ? b - ('a' - 'A') : b;
   }
 
-  Name name(int index) {
-    if (length(index) > Limits.MAX_NAME_BYTES) {
-      throw new RespError(
-          "ERR a key, name or pattern may take at most " + Limits.MAX_NAME_BYTES + " bytes");
+  /** Refuses arguments, from one index up to another, that would be too long as names. */
+  void checkNameSizes(int first, int end) {
+    for (int i = first; i < end; i++) {
+      if (length(i) > Limits.MAX_NAME_BYTES) {
+        throw RespError.overLimit(
+            "ERR a key, name or pattern may take at most " + Limits.MAX_NAME_BYTES + " bytes");
+      }
     }
+  }
+
+  Name name(int index) {
+    checkNameSizes(index, index + 1);
     return Name.copyOf(bytes, offset(index), length(index));
   }
 

@@ -73,9 +73,9 @@ final class ClaimCommands {
             newCount < 0 ? OptionalLong.empty() : OptionalLong.of(newCount),
             force);
     if (force) {
-      client.topics().budget().admitDelivery();
+      client.topics().budget().admitPending(ids.size());
     }
-    ClaimedEntries claimed = ClaimedEntries.begin(group, justId, client);
+    ClaimedEntries claimed = ClaimedEntries.begin(group, consumer, justId, client);
     if (position.isAfter(group.position())) {
       group.moveTo(position, group.entriesRead());
     }
@@ -110,7 +110,7 @@ final class ClaimCommands {
     RespWriter out = client.out();
     out.array(3);
     int cursorPlace = out.length();
-    ClaimedEntries claimed = ClaimedEntries.begin(group, justId, client);
+    ClaimedEntries claimed = ClaimedEntries.begin(group, consumer, justId, client);
     Claims.Sweep sweep =
         Claims.autoClaim(
             group, consumer, from, (int) Math.min(count, MAX_SWEPT_AT_ONCE), terms, nowMs, claimed);
@@ -134,9 +134,9 @@ final class ClaimCommands {
     }
 
     /** Refuses a claim that there is no room for. */
-    static ClaimedEntries begin(Group group, boolean justId, Client client) {
+    static ClaimedEntries begin(Group group, Name consumer, boolean justId, Client client) {
       client.out().requireRoom();
-      client.topics().budget().admitRecovery(group);
+      client.topics().budget().admitRecovery(group, consumer);
       return new ClaimedEntries(client.out(), justId);
     }
 

@@ -49,6 +49,9 @@ final class Client {
   /** False inside EXEC, where a command answers as if its wait had run out. */
   boolean mayBlock = true;
 
+  /** Whether a command has been refused at one of Sluice's limits since EXEC began. */
+  boolean reachedLimit;
+
   private final Engine engine;
   private final RespWriter out;
   private Topics topics;

@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 
 /** CLIENT, by which clients describe themselves and operators find and stop them. */
 final class ClientCommands {
@@ -118,9 +117,11 @@ final class ClientCommands {
     } else if (args.count() > 2) {
       throw RespError.syntax();
     }
-    client
-        .out()
-        .verbatim(chosen.stream().map(ClientCommands::describe).collect(Collectors.joining()));
+    StringBuilder lines = new StringBuilder();
+    for (Client each : chosen) {
+      client.out().requireRoomFor(lines.append(describe(each)).length());
+    }
+    client.out().verbatim(lines.toString());
   }
 
   private void kill(Arguments args, Client client) {
@@ -245,7 +246,7 @@ final class ClientCommands {
         secondsSince(client.activeAtMs, client),
         flags.isEmpty() ? "N" : flags,
         client.keyspace().database(),
-        transaction == null ? -1 : transaction.commands().size(),
+        transaction == null ? -1 : transaction.size(),
         client.watchedKeys(),
         Math.max(0, inputBytes - client.memoryBytes()),
         transaction == null ? 0 : transaction.memoryBytes(),

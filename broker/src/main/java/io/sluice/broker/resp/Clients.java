@@ -15,8 +15,6 @@ import org.slf4j.LoggerFactory;
  * client that holds the most is disconnected. Confined to the loop.
  */
 final class Clients {
-  static final int MAX_CONNECTIONS = 10_000;
-
   private static final Logger LOG = LoggerFactory.getLogger(Clients.class);
 
   long commandsRun;

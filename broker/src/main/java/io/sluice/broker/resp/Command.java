@@ -1,8 +1,11 @@
 package io.sluice.broker.resp;
 
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One row of the {@link CommandTable}: how to run a command, and all that COMMAND says of it. */
@@ -11,6 +14,15 @@ final class Command {
   @FunctionalInterface
   interface Action {
     void run(Arguments args, Client client);
+  }
+
+  /** What becomes of a command that follows MULTI. */
+  enum InTransaction {
+    /** It is queued, and skipped if an earlier one reaches a limit. */
+    QUEUED,
+    /** It is queued, and runs whatever became of the earlier ones. */
+    ALWAYS_RUN,
+    NEVER_QUEUED
   }
 
   /** The lower-case name, such as {@code xadd} or {@code xgroup|create}. */
@@ -29,6 +41,9 @@ final class Command {
   final List<Command> subcommands = new ArrayList<>();
 
   private List<String> flags = List.of();
+  private List<String> extraCategories = List.of();
+  private InTransaction inTransaction = InTransaction.QUEUED;
+  private Consumer<Arguments> limitCheck = args -> args.checkNameSizes(1, args.count());
   private String syntax = "";
   private String summary = "";
   private List<KeySpec> keys = List.of();
@@ -54,12 +69,57 @@ final class Command {
     return this;
   }
 
+  /** Adds the ACL categories that its flags and family do not imply. */
+  Command alsoIn(String... categories) {
+    extraCategories = List.of(categories);
+    return this;
+  }
+
+  Command inTransaction(InTransaction treatment) {
+    inTransaction = treatment;
+    return this;
+  }
+
+  /** Sets how to check its sizes before it is queued, if it takes more than names and numbers. */
+  Command limitedBy(Consumer<Arguments> check) {
+    limitCheck = check;
+    return this;
+  }
+
   void does(String newSummary) {
     summary = newSummary;
   }
 
   List<String> flags() {
     return flags;
+  }
+
+  /** Returns Redis's ACL categories for it, in Redis's order. */
+  List<String> categories() {
+    if (flags.isEmpty()) {
+      return List.of("@slow"); // It is only the parent of subcommands.
+    }
+    Map<String, Boolean> implied = new LinkedHashMap<>();
+    implied.put("@keyspace", group.equals("generic"));
+    implied.put("@read", flags.contains("readonly"));
+    implied.put("@write", flags.contains("write"));
+    implied.put("@stream", group.equals("stream"));
+    implied.put("@admin", flags.contains("admin"));
+    implied.put(flags.contains("fast") ? "@fast" : "@slow", true);
+    implied.put("@blocking", flags.contains("blocking"));
+    implied.put("@dangerous", flags.contains("admin"));
+    implied.put("@connection", group.equals("connection"));
+    implied.put("@transaction", group.equals("transactions"));
+    extraCategories.forEach(category -> implied.put(category, true));
+    return implied.entrySet().stream().filter(Map.Entry::getValue).map(Map.Entry::getKey).toList();
+  }
+
+  InTransaction inTransaction() {
+    return inTransaction;
+  }
+
+  void checkLimits(Arguments args) {
+    limitCheck.accept(args);
   }
 
   String syntax() {

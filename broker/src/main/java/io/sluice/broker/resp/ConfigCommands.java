@@ -55,12 +55,12 @@ final class ConfigCommands {
     all.put("cluster-enabled", "no");
     all.put("databases", Limits.DATABASES);
     all.put("latency-monitor-threshold", 0);
-    all.put("maxclients", Clients.MAX_CONNECTIONS);
+    all.put("maxclients", engine.limits().connections());
     all.put("maxmemory", engine.budget().limitBytes());
     all.put("maxmemory-policy", "noeviction");
     all.put("notify-keyspace-events", "");
     all.put("port", port.getAsInt());
-    all.put("proto-max-bulk-len", RespParser.MAX_COMMAND_BYTES);
+    all.put("proto-max-bulk-len", engine.limits().commandBytes());
     all.put("timeout", 0);
     return all;
   }

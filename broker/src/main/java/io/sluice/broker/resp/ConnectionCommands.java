@@ -26,25 +26,30 @@ final class ConnectionCommands {
     table
         .add("select", 2, ConnectionCommands::select)
         .flags("loading stale fast")
+        .inTransaction(Command.InTransaction.ALWAYS_RUN)
         .takes("index")
         .does("Chooses the database.");
     table
         .add("ping", -1, ConnectionCommands::ping)
         .flags("fast")
+        .limitedBy(args -> {})
         .takes("[message]")
         .does("Checks that the server answers.");
     table
         .add("echo", 2, ConnectionCommands::echo)
         .flags("loading stale fast")
+        .limitedBy(args -> {})
         .takes("message")
         .does("Answers with the message.");
     table
         .add("quit", -1, ConnectionCommands::quit)
         .flags(BEFORE_AUTH)
+        .inTransaction(Command.InTransaction.NEVER_QUEUED)
         .does("Closes the connection.");
     table
         .add("reset", 1, ConnectionCommands::reset)
         .flags(BEFORE_AUTH)
+        .inTransaction(Command.InTransaction.NEVER_QUEUED)
         .does("Makes the connection as it was when new.");
   }
 

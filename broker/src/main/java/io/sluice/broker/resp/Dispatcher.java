@@ -30,6 +30,7 @@ final class Dispatcher {
 
     CommandTable.Section connection = table.section("connection");
     ConnectionCommands.addTo(connection);
+    new TableCommands(table).addTo(connection);
     new ClientCommands(clients).addTo(connection);
     new TransactionCommands(this::run).addTo(table.section("transactions"));
 
@@ -37,7 +38,6 @@ final class Dispatcher {
     ServerCommands.addTo(server);
     new InfoCommand(engine, clients, port).addTo(server);
     new ConfigCommands(engine, port).addTo(server);
-    new TableCommands(table).addTo(server);
   }
 
   /** Deals with one request. Call this inside an operation. */
@@ -51,7 +51,8 @@ final class Dispatcher {
       refuse(table.unknown(args), client);
     } else if (!command.accepts(args.count())) {
       refuse(TransactionCommands.arityError(command, client), client);
-    } else if (transaction == null || !TransactionCommands.isQueued(command)) {
+    } else if (transaction == null
+        || command.inTransaction() == Command.InTransaction.NEVER_QUEUED) {
       run(command, args, client);
     } else {
       try {
@@ -69,9 +70,9 @@ final class Dispatcher {
     try {
       command.action.run(args, client);
     } catch (RespError e) {
-      replaceWithError(start, e, client.out());
+      replaceWithError(start, e, client);
     } catch (BrokerException e) {
-      replaceWithError(start, RespError.of(e), client.out());
+      replaceWithError(start, RespError.of(e), client);
     }
   }
 
@@ -80,12 +81,13 @@ final class Dispatcher {
     if (client.transaction != null) {
       client.transaction.doom();
     }
-    replaceWithError(client.out().length(), error, client.out());
+    replaceWithError(client.out().length(), error, client);
   }
 
-  private void replaceWithError(int start, RespError error, RespWriter out) {
+  private void replaceWithError(int start, RespError error, Client client) {
     clients.errorReplies++;
-    out.rewindTo(start);
-    out.error(error);
+    client.reachedLimit |= error.isOverLimit();
+    client.out().rewindTo(start);
+    client.out().error(error);
   }
 }

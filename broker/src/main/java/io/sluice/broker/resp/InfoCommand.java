@@ -58,13 +58,17 @@ final class InfoCommand {
     table
         .add("info", -1, this::info)
         .flags("loading stale")
+        .alsoIn("@dangerous")
         .takes("[section...]")
         .does("Gives the server's state and counters.");
   }
 
   private void info(Arguments args, Client client) {
     Set<String> asked =
-        IntStream.range(1, args.count()).mapToObj(args::keyword).collect(Collectors.toSet());
+        IntStream.range(1, args.count())
+            .mapToObj(args::keyword)
+            .filter(this::isSection)
+            .collect(Collectors.toSet());
     boolean all = asked.isEmpty() || !Collections.disjoint(asked, EVERY_SECTION);
     StringBuilder text = new StringBuilder();
     sections.forEach(
@@ -76,6 +80,11 @@ final class InfoCommand {
           }
         });
     client.out().verbatim(text.toString());
+  }
+
+  private boolean isSection(String word) {
+    return EVERY_SECTION.contains(word)
+        || sections.keySet().stream().anyMatch(word::equalsIgnoreCase);
   }
 
   private void server(Fields fields) {
@@ -96,7 +105,7 @@ final class InfoCommand {
   private void clients(Fields fields) {
     Collection<Client> all = clients.all();
     fields.put("connected_clients", all.size());
-    fields.put("maxclients", Clients.MAX_CONNECTIONS);
+    fields.put("maxclients", engine.limits().connections());
     fields.put("blocked_clients", all.stream().filter(each -> each.blocked != null).count());
     fields.put("watching_clients", all.stream().filter(each -> each.watchedKeys() > 0).count());
     fields.put("total_watched_keys", engine.watches().watchedKeys());
@@ -146,7 +155,7 @@ final class InfoCommand {
                 + ",expires="
                 + keyspace.expiringCount()
                 + ",avg_ttl="
-                + keyspace.typicalTtlMs());
+                + keyspace.meanTtlMs());
       }
     }
   }

@@ -70,7 +70,7 @@ final class KeyCommands {
     Stream stream = client.stream(args, 1);
     Name newKey = args.name(2);
     if (!newKey.equals(stream.key())) {
-      client.keyspace().rename(stream, newKey);
+      client.topics().rename(stream, newKey);
     }
     client.out().ok();
   }
@@ -80,7 +80,7 @@ final class KeyCommands {
     Name newKey = args.name(2);
     boolean free = client.keyspace().get(newKey) == null;
     if (free) {
-      client.keyspace().rename(stream, newKey);
+      client.topics().rename(stream, newKey);
     }
     client.out().integer(free);
   }

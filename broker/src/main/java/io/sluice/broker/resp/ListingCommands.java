@@ -19,6 +19,7 @@ final class ListingCommands {
     table
         .add("keys", 2, ListingCommands::keys)
         .flags("readonly")
+        .alsoIn("@dangerous")
         .takes("pattern")
         .does("Lists all the keys that match.");
     table

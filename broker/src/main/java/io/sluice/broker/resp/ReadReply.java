@@ -13,6 +13,7 @@ import io.sluice.broker.stream.GroupReads;
 import io.sluice.broker.stream.IdleReads;
 import io.sluice.broker.stream.Ranges;
 import io.sluice.broker.stream.Stream;
+import io.sluice.broker.topic.MemoryBudget;
 
 /**
  * One try at answering XREAD or XREADGROUP. A full reply ends the read early, and what it leaves
@@ -23,7 +24,7 @@ final class ReadReply {
   private final Keyspace keyspace;
   private final RespWriter out;
   private final long nowMs;
-  private final boolean hasRoomForNew;
+  private final MemoryBudget budget;
   private final int start;
   private long entries;
   private boolean claiming;
@@ -34,7 +35,7 @@ final class ReadReply {
     this.keyspace = client.keyspace();
     this.out = client.out();
     this.nowMs = client.nowMs();
-    this.hasRoomForNew = client.topics().budget().hasRoomForDelivery();
+    this.budget = client.topics().budget();
     this.claiming = request.minIdleMs != ReadRequest.ABSENT;
     this.start = out.length();
   }
@@ -75,7 +76,9 @@ final class ReadReply {
   private long deliver(Source source) {
     Group group = request.groupIn(keyspace, source.key());
     Name consumer = request.consumer;
-    if (!hasRoomForNew && group.pending().count() == 0) {
+    boolean hasRoomForNew = budget.hasRoomForDelivery();
+    boolean recovering = claiming || source.start() == Start.AFTER_ID;
+    if (!hasRoomForNew && !(recovering && budget.hasRoomForRecovery(group, consumer))) {
       return 0; // Not even the consumer's name may be added.
     }
     if (source.start() == Start.AFTER_ID) {

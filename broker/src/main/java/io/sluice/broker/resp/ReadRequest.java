@@ -66,7 +66,7 @@ final class ReadRequest {
     }
     int streams = (args.count() - firstKey) / 2;
     if (streams > Arguments.MAX_KEYS) {
-      throw new RespError("ERR a read may name at most " + Arguments.MAX_KEYS + " streams");
+      throw RespError.overLimit("ERR a read may name at most " + Arguments.MAX_KEYS + " streams");
     }
     for (int i = firstKey; i < firstKey + streams; i++) {
       sources.add(source(args.name(i), args, i + streams, keyspace));

@@ -17,13 +17,12 @@ import org.slf4j.LoggerFactory;
  *
  * <p>When too many replies are unread, its commands wait; when too many commands wait, its socket
  * is not read. The second step comes late because many clients write a whole pipeline before they
- * read, and because only reading reveals that a blocked client has gone.
+ * read.
  */
 @SuppressWarnings("FutureReturnValueIgnored")
 final class RespConnection implements Client.Wire {
   private static final Logger LOG = LoggerFactory.getLogger(RespConnection.class);
 
-  private static final int MAX_WAITING_INPUT_BYTES = RespParser.MAX_COMMAND_BYTES;
   private static final long JAM_MS = 10_000;
 
   /** A large reply goes in pieces, so that a client that reads it slowly is seen to be reading. */
@@ -33,7 +32,7 @@ final class RespConnection implements Client.Wire {
   private final Clients clients;
   private final NetSocketInternal socket;
   private final ChannelHandlerContext channel;
-  private final RespParser parser = new RespParser();
+  private final RespParser parser;
   private final Client client;
   private final RespWriter out;
   private final Outbox outbox;
@@ -52,6 +51,7 @@ final class RespConnection implements Client.Wire {
     this.clients = clients;
     this.socket = socket;
     this.channel = socket.channelHandlerContext();
+    this.parser = new RespParser(engine.limits().commandBytes());
     this.client = clients.connect(this);
     this.out = client.out();
     this.outbox = engine.outboxes().open(this::abort);
@@ -144,9 +144,11 @@ final class RespConnection implements Client.Wire {
       throw bug;
     }
     parser.keepRest();
-    stalled = !mayRun() && parser.bufferedBytes() > 0;
+    // A write that ends at once clears the field, and has this method run again later.
+    boolean waiting = !mayRun() && parser.bufferedBytes() > 0;
+    stalled = waiting;
     flush();
-    if (quitting || (inputEnded && (client.blocked != null || (!stalled && !paused)))) {
+    if (quitting || (inputEnded && (client.blocked != null || (!waiting && !paused)))) {
       disconnected();
       engine.whenDurable(this::closeWhenWritten);
       return;
@@ -157,7 +159,14 @@ final class RespConnection implements Client.Wire {
     if (stalled && engine.outboxes().isFull()) {
       engine.outboxes().whenRoom(resume);
     }
-    setPaused(stalled && parser.bufferedBytes() > MAX_WAITING_INPUT_BYTES);
+    boolean backedUp = waiting && parser.bufferedBytes() > engine.limits().commandBytes();
+    if (backedUp && client.blocked != null) {
+      // If it were not read, it could leave unnoticed and take a message with it.
+      LOG.warn("Disconnecting {}, which keeps sending commands while blocked", remoteAddress());
+      abort();
+      return;
+    }
+    setPaused(backedUp);
     chargeInput(parser.memoryBytes() + client.memoryBytes());
   }
 

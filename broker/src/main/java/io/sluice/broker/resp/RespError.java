@@ -14,18 +14,29 @@ final class RespError extends RuntimeException {
   private static final long serialVersionUID = 1;
 
   private final String text;
+  private final boolean overLimit;
 
   /** The text starts with the error's code, such as {@code ERR}. */
   RespError(String text) {
+    this(text, false);
+  }
+
+  private RespError(String text, boolean overLimit) {
     super(text, null, false, false);
     this.text = text;
+    this.overLimit = overLimit;
+  }
+
+  /** For a command that is right, and that Redis might have run. */
+  static RespError overLimit(String text) {
+    return new RespError(text, true);
   }
 
   static RespError of(BrokerException refusal) {
     if (refusal.code() == ErrorCode.MEMORY_FULL) {
-      return new RespError("OOM command not allowed when used memory > 'maxmemory'.");
+      return overLimit("OOM command not allowed when used memory > 'maxmemory'.");
     }
-    return new RespError("ERR " + quote(Name.of(String.valueOf(refusal.getMessage()))));
+    return overLimit("ERR " + quote(Name.of(String.valueOf(refusal.getMessage()))));
   }
 
   static RespError syntax() {
@@ -72,6 +83,10 @@ final class RespError extends RuntimeException {
 
   private static String quote(Name name) {
     return quote(name.toByteArray(), 0, name.length());
+  }
+
+  boolean isOverLimit() {
+    return overLimit;
   }
 
   String text() {

@@ -8,7 +8,6 @@ package io.sluice.broker.resp;
  * reserves nothing on the word of a length prefix. With nothing unfinished it keeps no buffer.
  */
 final class RespParser {
-  static final int MAX_COMMAND_BYTES = 32 << 20;
   static final int MAX_ARGUMENTS = 1 << 20;
 
   private static final int MAX_LENGTH_DIGITS = 18;
@@ -16,12 +15,17 @@ final class RespParser {
   private static final byte[] NOTHING = {};
 
   private final Arguments arguments = new Arguments();
+  private final int maxCommandBytes;
   private byte[] input = NOTHING;
   private boolean borrowed;
   private int end;
   private int commandStart;
   private int position;
   private int argumentsLeft;
+
+  RespParser(int maxCommandBytes) {
+    this.maxCommandBytes = maxCommandBytes;
+  }
 
   /**
    * Adds input, which ends the life of the arguments that {@link #next} last gave. It is read in
@@ -153,9 +157,9 @@ final class RespParser {
     if (length < 0) {
       throw RespError.protocol("invalid bulk length");
     }
-    if (position - commandStart + length + 2 > MAX_COMMAND_BYTES) {
+    if (position - commandStart + length + 2 > maxCommandBytes) {
       throw RespError.protocol(
-          "invalid bulk length: a command may take at most " + MAX_COMMAND_BYTES + " bytes");
+          "invalid bulk length: a command may take at most " + maxCommandBytes + " bytes");
     }
     int stop = position + (int) length;
     if (stop + 2 > end) {

@@ -50,7 +50,7 @@ public final class RespPort implements Port {
   private void accept(NetSocket accepted) {
     NetSocketInternal socket = (NetSocketInternal) accepted;
     socket.exceptionHandler(e -> LOG.debug("A RESP connection failed", e));
-    if (sockets >= Clients.MAX_CONNECTIONS) {
+    if (sockets >= engine.limits().connections()) {
       clients.refusedConnections++;
       socket.end(Buffer.buffer("-ERR max number of clients reached\r\n"));
       return;

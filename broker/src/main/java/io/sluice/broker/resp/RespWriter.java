@@ -93,9 +93,13 @@ final class RespWriter {
 
   /** Refuses a reply that has grown too large, where cutting it short would give a wrong result. */
   void requireRoom() {
-    if (!hasRoom()) {
-      throw new RespError(
-          "ERR the reply would be over " + maxReplyBytes + " bytes: ask for a smaller count");
+    requireRoomFor(0);
+  }
+
+  void requireRoomFor(int bytes) {
+    if (out.length() - replyStart >= maxReplyBytes - bytes) {
+      throw RespError.overLimit(
+          "ERR the reply would be over " + maxReplyBytes + " bytes: ask for less");
     }
   }
 

@@ -13,6 +13,7 @@ final class ServerCommands {
     table
         .add("flushdb", -1, (args, client) -> flush(List.of(client.keyspace()), args, client))
         .flags("write")
+        .alsoIn("@keyspace", "@dangerous")
         .takes("[ASYNC|SYNC]")
         .does("Deletes every stream in this database.");
     table
@@ -21,6 +22,7 @@ final class ServerCommands {
             -1,
             (args, client) -> flush(client.engine().databases().all(), args, client))
         .flags("write")
+        .alsoIn("@keyspace", "@dangerous")
         .takes("[ASYNC|SYNC]")
         .does("Deletes every stream in every database.");
     table
@@ -30,6 +32,7 @@ final class ServerCommands {
     table
         .add("wait", 3, ServerCommands::waitForReplicas)
         .flags("blocking")
+        .alsoIn("@connection")
         .takes("replicas milliseconds")
         .does("Waits for replicas to have this connection's writes.");
     table.addParent("memory", "Reports on memory.");

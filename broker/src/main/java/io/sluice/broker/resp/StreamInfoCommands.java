@@ -1,14 +1,17 @@
 package io.sluice.broker.resp;
 
 import io.sluice.broker.bytes.Name;
+import io.sluice.broker.stream.Delivery;
 import io.sluice.broker.stream.EntryId;
 import io.sluice.broker.stream.Group;
 import io.sluice.broker.stream.GroupConsumer;
 import io.sluice.broker.stream.IdempotentIds;
 import io.sluice.broker.stream.PendingFilter;
-import io.sluice.broker.stream.PendingList;
+import io.sluice.broker.stream.PendingRun;
 import io.sluice.broker.stream.Ranges;
 import io.sluice.broker.stream.Stream;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -110,7 +113,18 @@ final class StreamInfoCommands {
     writeProgress(group, out);
     out.field("pel-count").integer(group.pending().count());
     out.field("nacked-count").integer(group.pending().unownedCount());
-    writePending(group, PendingFilter.ALL, count, out);
+    int start = out.field("pending").length();
+    out.wrapInArray(
+        start,
+        group
+            .pending()
+            .forEach(
+                EntryId.MIN,
+                EntryId.MAX,
+                PendingFilter.ALL,
+                count,
+                (id, delivery) -> writePending(id, delivery, true, out)));
+    Map<GroupConsumer, List<PendingRun>> held = group.firstRunsOfEachConsumer(count);
     out.field("consumers")
         .each(
             group.consumers().values(),
@@ -120,28 +134,27 @@ final class StreamInfoCommands {
               out.field("seen-time").integer(consumer.seenAtMs());
               out.field("active-time").integer(consumer.activeAtMs());
               out.field("pel-count").integer(consumer.pendingCount());
-              writePending(group, PendingFilter.ALL.heldBy(consumer), count, out);
+              out.field("pending").array(Math.min(count, consumer.pendingCount()));
+              for (PendingRun run : held.getOrDefault(consumer, List.of())) {
+                for (int i = 0; i < run.length(); i++) {
+                  writePending(run.first().plus(i), run.delivery(), false, out);
+                }
+              }
             });
   }
 
-  private static void writePending(Group group, PendingFilter filter, long count, RespWriter out) {
-    boolean withOwner = filter.owner() == null;
-    PendingList.Visitor writer =
-        (id, delivery) -> {
-          GroupConsumer owner = delivery.owner();
-          out.requireRoom();
-          out.array(withOwner ? 4 : 3);
-          out.id(id);
-          if (withOwner) {
-            out.bulk(owner == null ? Name.EMPTY : owner.name());
-          }
-          out.integer(owner == null ? 0 : delivery.deliveredAtMs());
-          out.integer(delivery.count());
-          return true;
-        };
-    int start = out.field("pending").length();
-    out.wrapInArray(
-        start, group.pending().forEach(EntryId.MIN, EntryId.MAX, filter, count, writer));
+  private static boolean writePending(
+      EntryId id, Delivery delivery, boolean withOwner, RespWriter out) {
+    GroupConsumer owner = delivery.owner();
+    out.requireRoom();
+    out.array(withOwner ? 4 : 3);
+    out.id(id);
+    if (withOwner) {
+      out.bulk(owner == null ? Name.EMPTY : owner.name());
+    }
+    out.integer(owner == null ? 0 : delivery.deliveredAtMs());
+    out.integer(delivery.count());
+    return true;
   }
 
   private static void groups(Arguments args, Client client) {

@@ -2,21 +2,15 @@ package io.sluice.broker.resp;
 
 import io.sluice.broker.bytes.Name;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** COMMAND, which tells clients what the table holds. */
 final class TableCommands {
   private static final String FLAGS = "loading stale";
-
-  /** Harmless by their flags, but Redis counts them as dangerous all the same. */
-  private static final Set<String> DANGEROUS = Set.of("keys", "flushdb", "flushall", "info");
 
   private final CommandTable commands;
 
@@ -61,7 +55,7 @@ final class TableCommands {
       filter =
           switch (args.keyword(3)) {
             case "MODULE" -> command -> false;
-            case "ACLCAT" -> command -> categories(command).contains("@" + value);
+            case "ACLCAT" -> command -> command.categories().contains("@" + value);
             case "PATTERN" -> command -> pattern.matches(Name.of(command.name));
             default -> throw RespError.syntax();
           };
@@ -132,7 +126,7 @@ final class TableCommands {
     out.integer(fixed ? keys.get(0).start() : 0);
     out.integer(last == null || !fixed ? 0 : last.kind() == KeySpec.Kind.ONE ? last.start() : -1);
     out.integer(fixed);
-    writeWords(categories(command), out);
+    writeWords(command.categories(), out);
     out.set(0);
     out.set(keys.size());
     keys.forEach(spec -> writeKeySpec(spec, out));
@@ -142,29 +136,6 @@ final class TableCommands {
       out.array(command.subcommands.size());
       command.subcommands.forEach(subcommand -> writeInfo(subcommand, out));
     }
-  }
-
-  private static List<String> categories(Command command) {
-    List<String> flags = command.flags();
-    if (flags.isEmpty()) {
-      return List.of("@slow"); // It is only the parent of subcommands.
-    }
-    boolean admin = flags.contains("admin");
-    boolean keyspace = command.group.equals("generic") || command.name.startsWith("flush");
-    Map<String, Boolean> all = new LinkedHashMap<>();
-    all.put("@keyspace", keyspace);
-    all.put("@read", flags.contains("readonly"));
-    all.put("@write", flags.contains("write"));
-    all.put("@stream", command.group.equals("stream"));
-    all.put("@admin", admin);
-    all.put(flags.contains("fast") ? "@fast" : "@slow", true);
-    all.put("@blocking", flags.contains("blocking"));
-    all.put("@dangerous", admin || DANGEROUS.contains(command.name));
-    all.put(
-        "@connection",
-        command.group.equals("connection") || command.name.matches("command.*|wait"));
-    all.put("@transaction", command.group.equals("transactions"));
-    return all.entrySet().stream().filter(Map.Entry::getValue).map(Map.Entry::getKey).toList();
   }
 
   private static void writeKeySpec(KeySpec spec, RespWriter out) {

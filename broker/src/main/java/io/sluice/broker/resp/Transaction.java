@@ -1,14 +1,13 @@
 package io.sluice.broker.resp;
 
+import io.sluice.broker.bytes.Name;
 import io.sluice.broker.keyspace.Keyspace;
-import io.sluice.broker.stream.Stream;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import org.jspecify.annotations.Nullable;
 
 /** The commands that a client has queued since MULTI. */
 final class Transaction {
-  static final int MAX_BYTES = 64 << 20;
-
   private static final int COMMAND_BYTES = 96;
 
   /** What a command may add besides its arguments: a stream and its first node. */
@@ -16,26 +15,28 @@ final class Transaction {
 
   record Queued(Command command, Arguments args) {}
 
-  private List<Queued> commands = new ArrayList<>();
+  private final int maxBytes;
+  private Queue<Queued> commands = new ArrayDeque<>();
   private long memoryBytes;
   private boolean doomed;
+
+  Transaction(int maxBytes) {
+    this.maxBytes = maxBytes;
+  }
 
   /**
    * Adds a command. What is over one of Sluice's own limits is refused now, since Redis would have
    * run it, and the rest of the transaction must not run without it.
    */
   void queue(Command command, Arguments args) {
-    command.keys().forEach(keys -> keys.indexes(args).forEach(args::name));
-    if (command.name.equals("xadd")) {
-      AddCommand.checkSize(args);
-    }
+    command.checkLimits(args);
     if (doomed) {
       return;
     }
     Arguments copy = args.copyFrom(0);
     memoryBytes += COMMAND_BYTES + copy.spanBytes() + copy.indexBytes();
-    if (memoryBytes > MAX_BYTES) {
-      throw new RespError("ERR a transaction may take at most " + MAX_BYTES + " bytes");
+    if (memoryBytes > maxBytes) {
+      throw RespError.overLimit("ERR a transaction may take at most " + maxBytes + " bytes");
     }
     commands.add(new Queued(command, copy));
   }
@@ -43,7 +44,7 @@ final class Transaction {
   /** Makes EXEC refuse. */
   void doom() {
     doomed = true;
-    commands = List.of();
+    commands = new ArrayDeque<>();
     memoryBytes = 0;
   }
 
@@ -51,27 +52,26 @@ final class Transaction {
     return doomed;
   }
 
-  List<Queued> commands() {
-    return commands;
+  int size() {
+    return commands.size();
+  }
+
+  /** Takes out the next command, so that its memory is free once it has run. */
+  @Nullable Queued next() {
+    return commands.poll();
   }
 
   long memoryBytes() {
     return memoryBytes;
   }
 
-  /** Estimates the memory that running it adds to the data. */
+  /** Estimates the memory that its arguments add to the data. */
   long growthBytes(Keyspace keyspace) {
     long bytes = 0;
     for (Queued queued : commands) {
       if (queued.command.flags().contains("denyoom")) {
-        int keyIndex = queued.command.keys().get(0).start();
-        Stream stream = keyspace.get(queued.args.name(keyIndex));
-        bytes += queued.args.spanBytes();
-        if (stream == null) {
-          bytes += NEW_STREAM_BYTES;
-        } else if (queued.command.name.equals("copy")) {
-          bytes += stream.worstMemoryBytes();
-        }
+        Name key = queued.args.name(queued.command.keys().get(0).start());
+        bytes += queued.args.spanBytes() + (keyspace.get(key) == null ? NEW_STREAM_BYTES : 0);
       }
     }
     return bytes;

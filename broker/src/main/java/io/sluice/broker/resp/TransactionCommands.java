@@ -1,13 +1,10 @@
 package io.sluice.broker.resp;
 
 import io.sluice.broker.topic.BrokerException;
-import java.util.Set;
 
 /** MULTI, EXEC, DISCARD, WATCH and UNWATCH. An EXEC is one operation, and so one journal frame. */
 final class TransactionCommands {
   private static final String FLAGS = "noscript loading stale fast allow_busy";
-  private static final Set<String> NEVER_QUEUED =
-      Set.of("multi", "exec", "discard", "watch", "quit", "reset");
 
   /** Runs one command, and writes its reply or its error. */
   @FunctionalInterface
@@ -22,25 +19,28 @@ final class TransactionCommands {
   }
 
   void addTo(CommandTable.Section table) {
-    table.add("multi", 1, TransactionCommands::multi).flags(FLAGS).does("Begins a transaction.");
+    table
+        .add("multi", 1, TransactionCommands::multi)
+        .flags(FLAGS)
+        .inTransaction(Command.InTransaction.NEVER_QUEUED)
+        .does("Begins a transaction.");
     table
         .add("exec", 1, this::exec)
         .flags("noscript loading stale skip_slowlog")
+        .inTransaction(Command.InTransaction.NEVER_QUEUED)
         .does("Runs the queued commands as one operation.");
     table
         .add("discard", 1, TransactionCommands::discard)
         .flags(FLAGS)
+        .inTransaction(Command.InTransaction.NEVER_QUEUED)
         .does("Drops the queued commands.");
     table
         .add("watch", -2, TransactionCommands::watch)
         .flags(FLAGS)
+        .inTransaction(Command.InTransaction.NEVER_QUEUED)
         .takes("key...", "RO")
         .does("Makes the next EXEC do nothing if one of the keys changes first.");
     table.add("unwatch", 1, TransactionCommands::unwatch).flags(FLAGS).does("Stops watching keys.");
-  }
-
-  static boolean isQueued(Command command) {
-    return !NEVER_QUEUED.contains(command.name);
   }
 
   /** An EXEC that is refused still ends the transaction. */
@@ -57,7 +57,7 @@ final class TransactionCommands {
     if (client.transaction != null) {
       throw new RespError("ERR MULTI calls can not be nested");
     }
-    client.transaction = new Transaction();
+    client.transaction = new Transaction(client.engine().limits().transactionBytes());
     client.out().ok();
   }
 
@@ -76,12 +76,9 @@ final class TransactionCommands {
       return;
     }
     admit(transaction, client);
-    client.out().array(transaction.commands().size());
+    client.out().array(transaction.size());
     client.mayBlock = false;
-    client
-        .topics()
-        .budget()
-        .runAdmitted(() -> transaction.commands().forEach(each -> run(each, client)));
+    client.topics().budget().runAdmitted(() -> runAll(transaction, client));
     client.mayBlock = true;
   }
 
@@ -97,15 +94,20 @@ final class TransactionCommands {
     }
   }
 
-  /** Once the reply is full, only commands that write still run. Their own replies are small. */
-  private void run(Transaction.Queued queued, Client client) {
-    Command command = queued.command();
-    if (client.out().hasRoom()
-        || command.flags().contains("write")
-        || command.name.equals("select")) {
-      runner.run(command, queued.args(), client);
-    } else {
-      client.out().error(new RespError("ERR the transaction's reply is full"));
+  /**
+   * Nothing can be undone when a command reaches a limit that could not be foreseen. From there on
+   * nothing is acked or deleted that it may have missed, and no entry fails to be added.
+   */
+  private void runAll(Transaction transaction, Client client) {
+    client.reachedLimit = false;
+    for (Transaction.Queued queued; (queued = transaction.next()) != null; ) {
+      Command command = queued.command();
+      boolean cutShort = client.reachedLimit || !client.out().hasRoom();
+      if (cutShort && command.inTransaction() != Command.InTransaction.ALWAYS_RUN) {
+        client.out().error(new RespError("ERR not run: an earlier command reached a limit"));
+      } else {
+        runner.run(command, queued.args(), client);
+      }
     }
   }
 
@@ -122,7 +124,7 @@ final class TransactionCommands {
       throw new RespError("ERR WATCH inside MULTI is not allowed");
     }
     if (client.watchedKeys() + args.count() - 1 > Arguments.MAX_KEYS) {
-      throw new RespError("ERR a client may watch at most " + Arguments.MAX_KEYS + " keys");
+      throw RespError.overLimit("ERR a client may watch at most " + Arguments.MAX_KEYS + " keys");
     }
     args.namesFrom(1).forEach(client::watch);
     client.out().ok();

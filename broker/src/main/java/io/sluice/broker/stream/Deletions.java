@@ -26,7 +26,7 @@ public final class Deletions {
       return Fate.STILL_REFERENCED;
     }
     if (references == References.DELETE) {
-      releaseEverywhere(stream, id);
+      stream.releaseEverywhere(id);
     }
     if (!stream.contains(id)) {
       return Fate.MISSING;
@@ -55,11 +55,5 @@ public final class Deletions {
       }
     }
     return false;
-  }
-
-  static void releaseEverywhere(Stream stream, EntryId id) {
-    for (Group group : stream.groups().values()) {
-      group.release(id, 1);
-    }
   }
 }

@@ -26,9 +26,12 @@ final class DeliveryOrder {
           .thenComparing(Candidate::first);
 
   private final PriorityQueue<Candidate> candidates = new PriorityQueue<>(EARLIEST);
+  private final EntryId lowest;
   private final long deliveredByMs;
 
-  DeliveryOrder(PendingNode root, long deliveredByMs) {
+  /** Leaves out runs that lie wholly below an ID, or that were delivered after a time. */
+  DeliveryOrder(PendingNode root, EntryId lowest, long deliveredByMs) {
+    this.lowest = lowest;
     this.deliveredByMs = deliveredByMs;
     offer(root);
   }
@@ -46,14 +49,14 @@ final class DeliveryOrder {
 
   void offer(PendingNode node) {
     long earliestMs = node.earliestDeliveryMs();
-    if (earliestMs <= deliveredByMs && !node.isEmpty()) {
+    if (earliestMs <= deliveredByMs && !node.isEmpty() && !lowest.isAfter(node.lastId())) {
       candidates.add(new Candidate(earliestMs, node.earliestTurn(), node.firstId(), node, null));
     }
   }
 
   void offer(PendingRun run) {
     Delivery held = run.delivery();
-    if (held.deliveredAtMs() <= deliveredByMs) {
+    if (held.deliveredAtMs() <= deliveredByMs && !lowest.isAfter(run.last())) {
       candidates.add(new Candidate(held.deliveredAtMs(), held.turn(), run.first(), null, run));
     }
   }

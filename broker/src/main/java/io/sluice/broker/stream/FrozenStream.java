@@ -169,6 +169,7 @@ public final class FrozenStream {
         throw new MalformedBytes("pending entries have no state");
       }
       group.pending().put(new PendingRun(first, length, delivery));
+      stream.noteUsed(first.plus(length - 1));
     }
   }
 

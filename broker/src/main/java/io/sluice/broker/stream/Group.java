@@ -1,7 +1,11 @@
 package io.sluice.broker.stream;
 
 import io.sluice.broker.bytes.Name;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
@@ -85,6 +89,35 @@ public final class Group {
   /** Returns a live view of the consumers, by name. */
   public NavigableMap<Name, GroupConsumer> consumers() {
     return Collections.unmodifiableNavigableMap(consumers);
+  }
+
+  /**
+   * Returns each consumer's lowest {@code count} pending entries, in one pass. A search for each
+   * would cover most of the list when there are many consumers.
+   */
+  public Map<GroupConsumer, List<PendingRun>> firstRunsOfEachConsumer(long count) {
+    Map<GroupConsumer, Long> wanted = new HashMap<>();
+    for (GroupConsumer consumer : consumers.values()) {
+      if (consumer.pendingCount > 0) {
+        wanted.put(consumer, Math.min(count, consumer.pendingCount));
+      }
+    }
+    Map<GroupConsumer, List<PendingRun>> found = new HashMap<>();
+    PendingRun run = pending.first(EntryId.MIN, PendingFilter.ALL);
+    for (; run != null && !wanted.isEmpty(); run = pending.after(run, PendingFilter.ALL)) {
+      GroupConsumer owner = run.delivery().owner();
+      Long left = wanted.remove(owner);
+      if (owner != null && left != null) {
+        int length = (int) Math.min(left, run.length());
+        found
+            .computeIfAbsent(owner, first -> new ArrayList<>())
+            .add(new PendingRun(run.first(), length, run.delivery()));
+        if (left > length) {
+          wanted.put(owner, left - length);
+        }
+      }
+    }
+    return found;
   }
 
   /** Sets the position, forward or back. Pending entries stay as they are. */

@@ -89,7 +89,6 @@ public final class IdempotentIds {
 
   public void remember(Use use) {
     stream.effects().tokenUsed(stream, use);
-    forgetOld(use.atMs);
     put(use);
     added++;
   }
@@ -103,27 +102,20 @@ public final class IdempotentIds {
   public void setWindow(Window newWindow) {
     stream.effects().windowSet(stream, newWindow);
     window = newWindow;
-    forgetOld(Long.MAX_VALUE);
+    while (!oldestFirst.isEmpty()) {
+      forget(oldest().token);
+    }
   }
 
-  /**
-   * Forgets what has left the window, and tells whether anything remains. This needs no effect,
-   * since whatever looks at the tokens does it first.
-   */
+  /** Forgets what has left the window, and tells whether anything remains. */
   public boolean forgetOld(long nowMs) {
-    while (!oldestFirst.isEmpty()) {
-      Use oldest = oldestFirst.values().iterator().next();
-      if (oldest.atMs > nowMs - window.seconds * 1000L) {
-        return true;
-      }
-      forget(oldest.token);
-      if (oldestFirst.isEmpty()) {
-        // A map never gives back the table that it grew.
-        oldestFirst = new LinkedHashMap<>();
-        byProducer = new HashMap<>();
-      }
+    if (hasOld(nowMs)) {
+      stream.effects().tokensForgotten(stream, nowMs);
     }
-    return false;
+    while (hasOld(nowMs)) {
+      forget(oldest().token);
+    }
+    return !oldestFirst.isEmpty();
   }
 
   Report report() {
@@ -142,7 +134,6 @@ public final class IdempotentIds {
 
   void put(Use use) {
     Token token = use.token;
-    // Replay can meet a token twice if the clock went back after the first was forgotten.
     if (oldestFirst.containsKey(token)) {
       forget(token);
     }
@@ -169,6 +160,19 @@ public final class IdempotentIds {
       byProducer.remove(token.producer);
       memory.add(-PRODUCER_BYTES);
     }
+    if (oldestFirst.isEmpty()) {
+      // A map never gives back the table that it grew.
+      oldestFirst = new LinkedHashMap<>();
+      byProducer = new HashMap<>();
+    }
+  }
+
+  private Use oldest() {
+    return oldestFirst.values().iterator().next();
+  }
+
+  private boolean hasOld(long nowMs) {
+    return !oldestFirst.isEmpty() && oldest().atMs <= nowMs - window.seconds * 1000L;
   }
 
   private static long bytesOf(Token token) {

@@ -3,6 +3,7 @@ package io.sluice.broker.stream;
 import io.sluice.broker.bytes.Name;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 
 /**
  * Delivers pending entries again, longest idle first, as XREADGROUP CLAIM does. A nacked entry
@@ -21,17 +22,18 @@ public final class IdleReads {
   public static long read(
       Group group, Name consumer, long minIdleMs, long count, long nowMs, Visitor visitor) {
     Handover handover = new Handover(group, group.seeConsumer(consumer, nowMs));
-    if (minIdleMs > nowMs) {
+    long deliveredByMs = PendingFilter.idleFor(minIdleMs, nowMs).deliveredByMs();
+    long idleSinceMs = idleSinceMs(group, deliveredByMs);
+    if (idleSinceMs > deliveredByMs || idleSinceMs == Long.MAX_VALUE) {
       return 0;
     }
-    DeliveryOrder order =
-        group.pending().inDeliveryOrder(PendingFilter.idleFor(minIdleMs, nowMs).deliveredByMs());
+    DeliveryOrder order = inDeliveryOrder(group, deliveredByMs);
     EntryCursor cursor = group.stream().cursor();
     List<PendingRun> taken = new ArrayList<>();
     boolean wanted = true;
     for (PendingRun run; wanted && (run = order.next()) != null; ) {
       Delivery held = run.delivery();
-      long idleMs = Math.max(0, nowMs - idleSinceMs(held.deliveredAtMs()));
+      long idleMs = Math.max(0, nowMs - Math.max(0, held.deliveredAtMs()));
       EntryId last = run.last();
       for (boolean more = cursor.seek(run.first());
           wanted && more && !cursor.isAfter(last);
@@ -56,21 +58,26 @@ public final class IdleReads {
    * Long#MAX_VALUE} if there is none. A result above {@code exactUpToMs} may be too early.
    */
   public static long idleSinceMs(Group group, long exactUpToMs) {
-    long boundMs = idleSinceMs(group.pending().earliestDeliveryMs());
-    if (boundMs > exactUpToMs) {
-      return boundMs;
+    PendingList pending = group.pending();
+    if (pending.claimableSinceMs <= Math.min(exactUpToMs, Long.MAX_VALUE - 1)) {
+      pending.claimableSinceMs = earliestClaimableMs(group);
     }
-    DeliveryOrder order = group.pending().inDeliveryOrder(Long.MAX_VALUE);
+    return Math.max(0, pending.claimableSinceMs);
+  }
+
+  private static long earliestClaimableMs(Group group) {
+    DeliveryOrder order = inDeliveryOrder(group, Long.MAX_VALUE);
     EntryCursor cursor = group.stream().cursor();
     for (PendingRun run; (run = order.next()) != null; ) {
       if (cursor.seek(run.first()) && !cursor.isAfter(run.last())) {
-        return idleSinceMs(run.delivery().deliveredAtMs());
+        return run.delivery().deliveredAtMs();
       }
     }
     return Long.MAX_VALUE;
   }
 
-  private static long idleSinceMs(long deliveredAtMs) {
-    return Math.max(0, deliveredAtMs);
+  private static DeliveryOrder inDeliveryOrder(Group group, long deliveredByMs) {
+    EntryId lowest = Objects.requireNonNullElse(group.stream().firstId(), EntryId.MAX);
+    return group.pending().inDeliveryOrder(lowest, deliveredByMs);
   }
 }

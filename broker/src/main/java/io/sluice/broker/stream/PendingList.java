@@ -10,12 +10,18 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PendingList {
   /** What an entry takes once acks and nacks have left it alone in a run, in a half-full page. */
-  private static final int SPLIT_ENTRY_BYTES = 96;
+  public static final int SPLIT_ENTRY_BYTES = 96;
 
   private final MemoryMeter memory;
   private PendingNode root;
   private long count;
   private long unownedCount;
+
+  /**
+   * No entry that is still in the stream was delivered before this. {@link IdleReads} raises it, so
+   * that it does not step over the same deleted entries again and again.
+   */
+  long claimableSinceMs = Long.MAX_VALUE;
 
   /** Rises only when a change goes back in ID order, so that most runs can still join up. */
   private long turn;
@@ -102,13 +108,8 @@ public final class PendingList {
     return root.earliestDueMs();
   }
 
-  /** Returns a time before which no entry was delivered. It may be too early. */
-  long earliestDeliveryMs() {
-    return root.earliestDeliveryMs();
-  }
-
-  DeliveryOrder inDeliveryOrder(long deliveredByMs) {
-    return new DeliveryOrder(root, deliveredByMs);
+  DeliveryOrder inDeliveryOrder(EntryId lowest, long deliveredByMs) {
+    return new DeliveryOrder(root, lowest, deliveredByMs);
   }
 
   /** Puts the entries behind all others that have their delivery time. */
@@ -119,6 +120,7 @@ public final class PendingList {
 
   /** Makes the entries pending, in place of any state that they had. */
   void put(PendingRun run) {
+    claimableSinceMs = Math.min(claimableSinceMs, run.delivery().deliveredAtMs());
     turn = Math.max(turn, run.delivery().turn());
     remove(run.first(), run.last());
     for (int done = 0; done < run.length(); done += PendingPage.MAX_RUN_LENGTH) {

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Stream {
   /** This object, its name, its node list and its places in the keyspace. */
-  private static final int OVERHEAD_BYTES = 384;
+  private static final int OVERHEAD_BYTES = 400;
 
   private final int database;
   private final StreamEffects effects;
@@ -27,6 +27,10 @@ public final class Stream {
   private @Nullable IdempotentIds idempotentIds;
   private NavigableMap<Name, Group> groups = Collections.emptyNavigableMap();
   private EntryId lastId = EntryId.MIN;
+
+  /** Above {@link #lastId} only if XSETID has moved that back. */
+  private EntryId highestEverId = EntryId.MIN;
+
   private EntryId maxDeletedId = EntryId.MIN;
   private long entriesAdded;
   private boolean discarded;
@@ -168,6 +172,10 @@ public final class Stream {
     effects.appended(this, first, count, packed);
     nodes.append(first, count, new PackedEntry(packed), limits);
     lastId = first.plus(count - 1);
+    if (!first.isAfter(highestEverId)) {
+      // XSETID has moved the IDs back, so a pending entry that had been trimmed may exist again.
+      groups.values().forEach(group -> group.pending().claimableSinceMs = Long.MIN_VALUE);
+    }
     entriesAdded += count;
   }
 
@@ -204,8 +212,13 @@ public final class Stream {
 
   public void setCounters(EntryId newLastId, long newEntriesAdded, EntryId newMaxDeletedId) {
     effects.countersSet(this, newLastId, newEntriesAdded, newMaxDeletedId);
+    noteUsed(lastId);
     restoreCounters(newLastId, newEntriesAdded, newMaxDeletedId);
     nodes.forgetDeletedAfter(newLastId);
+  }
+
+  void noteUsed(EntryId id) {
+    highestEverId = id.isAfter(highestEverId) ? id : highestEverId;
   }
 
   void restoreCounters(EntryId newLastId, long newEntriesAdded, EntryId newMaxDeletedId) {
@@ -273,6 +286,14 @@ public final class Stream {
     Group group = new Group(this, name, position, entriesRead, new MemoryMeter(memory));
     groups.put(name, group);
     return group;
+  }
+
+  /** Acks an entry for every group, as one effect however many there are. */
+  public void releaseEverywhere(EntryId id) {
+    if (groups.values().stream().anyMatch(group -> group.pending().get(id) != null)) {
+      effects.releasedEverywhere(this, id);
+      groups.values().forEach(group -> group.pending().remove(id, id));
+    }
   }
 
   /** Removes a group with all that it has pending, and tells whether there was one. */

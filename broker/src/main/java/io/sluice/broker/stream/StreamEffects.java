@@ -21,6 +21,9 @@ public interface StreamEffects {
   /** From {@link IdempotentIds#remember}. */
   void tokenUsed(Stream stream, IdempotentIds.Use use);
 
+  /** From {@link IdempotentIds#forgetOld}. */
+  void tokensForgotten(Stream stream, long nowMs);
+
   /** From {@link IdempotentIds#countDuplicate}. */
   void duplicateCounted(Stream stream);
 
@@ -44,6 +47,9 @@ public interface StreamEffects {
 
   /** From {@link Group#hold}. */
   void held(Group group, PendingRun run);
+
+  /** From {@link Stream#releaseEverywhere}. */
+  void releasedEverywhere(Stream stream, EntryId id);
 
   /** From {@link Group#release}. */
   void released(Group group, EntryId first, int count);

@@ -99,7 +99,7 @@ public record Trim(
           continue;
         }
         if (references == References.DELETE) {
-          Deletions.releaseEverywhere(stream, id);
+          stream.releaseEverywhere(id);
         }
         add(id, id, 1);
       }

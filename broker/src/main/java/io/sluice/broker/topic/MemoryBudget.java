@@ -1,13 +1,19 @@
 package io.sluice.broker.topic;
 
+import io.sluice.broker.bytes.Name;
 import io.sluice.broker.stream.Group;
 import io.sluice.broker.stream.MemoryMeter;
+import io.sluice.broker.stream.PendingList;
+import io.sluice.broker.stream.Stream;
 
 /**
  * Refuses work before the heap runs out. Publishers are refused first, so that consumers still have
  * room to drain what is there.
  */
 public final class MemoryBudget {
+  private static final String PUBLISH_REMEDY = "Delete topics that are no longer needed";
+  private static final String DELIVERY_REMEDY = "Ack what is pending or delete groups or topics";
+
   private final MemoryMeter used;
   private final long publishLimitBytes;
   private final long deliveryLimitBytes;
@@ -32,7 +38,12 @@ public final class MemoryBudget {
   /** Checks that there is room for new data. */
   public void admitPublish(long bytes) {
     long limitBytes = admitted ? deliveryLimitBytes : publishLimitBytes;
-    admit(usedBytes() + bytes, limitBytes, "Delete topics that are no longer needed");
+    admit(usedBytes() + bytes, limitBytes, PUBLISH_REMEDY);
+  }
+
+  /** A copy may be of any size, so it never takes the room that a transaction's publishes have. */
+  void admitCopy(Stream source) {
+    admit(usedBytes() + source.worstMemoryBytes(), publishLimitBytes, PUBLISH_REMEDY);
   }
 
   /**
@@ -54,15 +65,30 @@ public final class MemoryBudget {
 
   /** Checks that there is room for groups, consumers and pending entries. */
   public void admitDelivery() {
-    admit(usedBytes(), deliveryLimitBytes, "Ack what is pending or delete groups or topics");
+    admitPending(0);
+  }
+
+  /** Checks that there is room for this many entries to be forced into a pending list. */
+  public void admitPending(int count) {
+    admit(
+        usedBytes() + (long) count * PendingList.SPLIT_ENTRY_BYTES,
+        deliveryLimitBytes,
+        DELIVERY_REMEDY);
   }
 
   /**
-   * Checks that there is room for a consumer that comes for pending messages. There always is while
-   * it may find some, since acking those is what frees memory.
+   * Tells whether there is room for a consumer that comes for pending messages. Acking those is
+   * what frees memory, so a little is kept for new names even when deliveries have none.
    */
-  public void admitRecovery(Group group) {
-    if (group.pending().count() == 0) {
+  public boolean hasRoomForRecovery(Group group, Name consumer) {
+    return hasRoomForDelivery()
+        || group.consumer(consumer) != null
+        || (group.pending().count() > 0
+            && used.bytes() <= deliveryLimitBytes + publishLimitBytes / 32);
+  }
+
+  public void admitRecovery(Group group, Name consumer) {
+    if (!hasRoomForRecovery(group, consumer)) {
       admitDelivery();
     }
   }

@@ -44,18 +44,18 @@ public final class MessageFields {
   }
 
   /** Holds both ports to one size, so that every entry fits in a gRPC reply. */
-  public static void checkSizes(EntryBatch batch) {
-    if (batch.mostFieldBytes() > Limits.MAX_MESSAGE_BYTES + KEY.length + VALUE.length) {
+  public static void checkSize(long fieldBytes, int fields) {
+    if (fieldBytes > Limits.MAX_MESSAGE_BYTES + KEY.length + VALUE.length) {
       throw new BrokerException(
           ErrorCode.MESSAGE_TOO_LARGE,
           "A message takes %d bytes, and the most is %d. Split it, or store it elsewhere and send a reference."
-              .formatted(batch.mostFieldBytes(), Limits.MAX_MESSAGE_BYTES));
+              .formatted(fieldBytes, Limits.MAX_MESSAGE_BYTES));
     }
-    if (batch.mostFields() > Limits.MAX_HEADERS + 2) {
+    if (fields > Limits.MAX_HEADERS + 2) {
       throw new BrokerException(
           ErrorCode.MESSAGE_TOO_LARGE,
           "A message has %d fields, and the most is a key, a value and %d headers."
-              .formatted(batch.mostFields(), Limits.MAX_HEADERS));
+              .formatted(fields, Limits.MAX_HEADERS));
     }
   }
 }

@@ -65,15 +65,23 @@ public final class Topics {
 
   /** Checks that a batch is within the limits, and that there is room for it. */
   public void admit(EntryBatch batch, long nowMs) {
-    MessageFields.checkSizes(batch);
+    MessageFields.checkSize(batch.mostFieldBytes(), batch.mostFields());
     producers.forgetQuietSources(nowMs);
     budget.admitPublish(batch.packedBytes());
   }
 
   /** Copies a stream from any database. Its subscriptions stay with the original. */
   public void copy(Stream source, Name topic) {
-    budget.admitPublish(source.worstMemoryBytes());
+    budget.admitCopy(source);
     Deliveries.dismissSubscribers(keyspace.copy(source, topic));
+  }
+
+  /** Gives a stream another key, in place of any that is there. */
+  public void rename(Stream stream, Name topic) {
+    if (topic.length() > stream.key().length()) {
+      budget.admitDelivery();
+    }
+    keyspace.rename(stream, topic);
   }
 
   public Stream create(Name topic) {

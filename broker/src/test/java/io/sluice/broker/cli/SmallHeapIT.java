@@ -42,6 +42,24 @@ class SmallHeapIT extends ScratchFixture {
   }
 
   @Test
+  void aNearlyFullBrokerTakesItsLargestTransactionAndRefusesItsLargestCommand() {
+    RespSocket client = start();
+    String value = "x".repeat(100_000);
+    for (int i = 0; i < 680; i++) {
+      client.callWith("XADD", "s", "*", "f", value);
+    }
+    client.call("MULTI");
+    for (int i = 0; i < 83; i++) {
+      assertThat(client.callWith("XADD", "s", "*", "f", value)).isEqualTo("+QUEUED");
+    }
+
+    assertThat(client.call("EXEC")).startsWith("['").doesNotContain("-OOM");
+    assertThat(client.callWith("XADD", "s", "*", "f", value.repeat(83)))
+        .startsWith("-ERR A message");
+    assertThat(client.call("XLEN s")).isEqualTo(":763");
+  }
+
+  @Test
   void oneLargeMessageReachesManyWaitingGroups() {
     RespSocket client = start();
     List<RespSocket> readers = new ArrayList<>();

@@ -79,5 +79,8 @@ class ExpiryTest {
     assertThat(rig.engine.budget().usedBytes()).isEqualTo(bytesBefore);
     assertThat(ids.find(token, rig.loop.nowMs())).isNull();
     assertThat(rig.loop.timerCount()).isZero();
+
+    rig.sync();
+    assertThat(rig.afterCrash().engine.budget().usedBytes()).isEqualTo(bytesBefore);
   }
 }

@@ -69,13 +69,15 @@ class ReplayPropertyTest {
   }
 
   private static void describe(Keyspace keyspace, Stream stream, StringBuilder text) {
-    // The two engines' clocks differ, so each forgets tokens at its own time.
+    // Asking as of time 0 forgets nothing.
     IdempotentIds.Report tokens = stream.idempotenceReport(0);
     text.append(
             List.of(
                 stream.database(),
                 keyspace.expiresAtMs(stream),
                 tokens.window(),
+                tokens.tokens(),
+                tokens.producers(),
                 tokens.added(),
                 tokens.duplicates(),
                 stream.key(),

@@ -9,6 +9,8 @@ import java.util.function.IntSupplier;
 
 /** All that a new parser makes of some input. A character stands for one byte. */
 record Parsed(List<List<String>> commands, String ending) {
+  static final int MAX_COMMAND_BYTES = 32 << 20;
+
   static final String COMPLETE = "complete";
   static final String UNFINISHED = "unfinished";
   static final String HTTP = "HTTP request";
@@ -32,7 +34,7 @@ record Parsed(List<List<String>> commands, String ending) {
    */
   static Parsed inPieces(String input, IntSupplier pieceBytes, IntSupplier pace) {
     byte[] bytes = input.getBytes(ISO_8859_1);
-    RespParser parser = new RespParser();
+    RespParser parser = new RespParser(MAX_COMMAND_BYTES);
     List<List<String>> commands = new ArrayList<>();
     try {
       for (int fed = 0; fed < bytes.length; ) {

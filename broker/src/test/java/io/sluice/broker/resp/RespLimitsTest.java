@@ -9,6 +9,7 @@ import io.sluice.broker.testing.TestBroker;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -49,8 +50,13 @@ class RespLimitsTest extends RespFixture {
   @Test
   void aTransactionOverALimitIsRefusedWhole() {
     run("XADD in 1-1 f v", "XGROUP CREATE in g 0", "XREADGROUP GROUP g c STREAMS in >");
+    String tooLong = "k".repeat(1025);
     List<String> overLimit =
-        List.of("XADD out * f " + MEGABYTE.repeat(4), "XADD " + "k".repeat(1025) + " * f v");
+        List.of(
+            "XADD out * f " + MEGABYTE.repeat(4),
+            "XADD " + tooLong + " * f v",
+            "XADD out IDMP p " + tooLong + " * f v",
+            "XGROUP CREATE in " + tooLong + " 0");
     for (String publish : overLimit) {
       run("MULTI", "XACK in g 1-1");
       assertThat(client.call(publish)).startsWith("-ERR");
@@ -68,7 +74,7 @@ class RespLimitsTest extends RespFixture {
 
   @Test
   void aFullBrokerRefusesATransactionWholeButTakesOneThatOnlyFrees() {
-    client = closeLater(closeLater(new TestBroker(directory.resolve("small"), 20_000)).resp());
+    useBrokerWith(20_000);
     run("XADD in 1-1 f v", "XGROUP CREATE in g 0", "XREADGROUP GROUP g c STREAMS in >");
 
     run(
@@ -83,7 +89,7 @@ class RespLimitsTest extends RespFixture {
 
   @Test
   void aCopyThatWouldNotFitIsRefused() {
-    client = closeLater(closeLater(new TestBroker(directory.resolve("small"), 20_000)).resp());
+    useBrokerWith(20_000);
     run("XADD s * f " + "x".repeat(12_000), "XADD t 1-1 f v");
 
     assertThat(client.call("COPY s t REPLACE")).startsWith("-OOM");
@@ -92,8 +98,7 @@ class RespLimitsTest extends RespFixture {
 
   @Test
   void aBlockingReadWaitsForRoomInsteadOfFailing() {
-    TestBroker small = closeLater(new TestBroker(directory.resolve("small"), 20_000));
-    client = closeLater(small.resp());
+    TestBroker small = useBrokerWith(20_000);
     run("XGROUP CREATE s g 0 MKSTREAM");
     for (int i = 0; i < 400; i++) {
       run("XADD s 1-* f v");
@@ -108,8 +113,8 @@ class RespLimitsTest extends RespFixture {
   }
 
   @Test
-  void theReadsOfOneTransactionShareOneLimitAndItsWritesStillRun() {
-    client = closeLater(closeLater(new TestBroker(directory.resolve("small"), 8 << 20)).resp());
+  void theReadsOfOneTransactionShareOneLimitAndItsPublishesStillRun() {
+    useBrokerWith(8 << 20);
     run("XADD big 1-1 f " + MEGABYTE, "MULTI");
     for (int i = 0; i < 50; i++) {
       run("XRANGE big - +");
@@ -117,6 +122,73 @@ class RespLimitsTest extends RespFixture {
 
     assertThat(run("XADD s 1-1 f v", "EXEC"))
         .hasSizeBetween(4 << 20, 5 << 20)
-        .endsWith("-ERR the transaction's reply is full '1-1']");
+        .endsWith("-ERR not run: an earlier command reached a limit '1-1']");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"XRANGE big - +", "XREAD STREAMS big 0", "COPY big backup"})
+  void aTransactionDeletesNothingAfterACommandThatReachedALimit(String reading) {
+    useBrokerWith(8 << 20);
+    for (int i = 0; i < 6; i++) {
+      run("XADD big * f " + MEGABYTE);
+    }
+
+    assertThat(run("MULTI", reading, "DEL big", "EXEC")).endsWith("reached a limit]");
+    assertThat(run("MULTI", "XLEN big", "EXEC")).isEqualTo("[:6]");
+  }
+
+  @Test
+  void aFullBrokerTakesNoNewNamesOrForcedEntriesWithoutEnd() {
+    useBrokerWith(100_000);
+    run("XGROUP CREATE s g 0 MKSTREAM");
+    StringBuilder ids = new StringBuilder();
+    for (int i = 0; i < 2000; i++) {
+      client.send("XADD s 1-" + i + " f v");
+      ids.append(" 1-").append(i);
+    }
+    IntStream.range(0, 2000).forEach(i -> client.read());
+    assertThat(client.call("XNACK s g FAIL IDS 2000" + ids + " FORCE")).startsWith("-OOM");
+    assertThat(client.call("XCLAIM s g c 0" + ids + " FORCE JUSTID")).startsWith("-OOM");
+
+    run("XREADGROUP GROUP g c COUNT 1 STREAMS s >");
+    String name = "n".repeat(1000);
+    for (int i = 0; i < 300; i++) {
+      client.call("XREADGROUP GROUP g a" + i + name + " CLAIM 999999 NOACK STREAMS s >");
+      client.call("XAUTOCLAIM s g b" + i + name + " 999999 0");
+    }
+    assertThat(Long.parseLong(run("MEMORY USAGE s").substring(1))).isLessThan(130_000);
+    assertThat(client.call("RENAME s " + name)).startsWith("-OOM");
+    assertThat(run("XAUTOCLAIM s g c 0 0 JUSTID")).contains("'1-0'");
+  }
+
+  @Test
+  void aBlockedClientThatKeepsSendingIsDroppedAndTakesNothing() {
+    TestBroker small = useBrokerWith(8 << 20);
+    run("XGROUP CREATE s g $ MKSTREAM");
+    RespSocket reader = blocked(small, "XREADGROUP GROUP g c BLOCK 0 STREAMS s >");
+
+    assertThatThrownBy(() -> reader.sendRaw("PING\r\n".repeat(9_000_000)))
+        .isInstanceOf(UncheckedIOException.class);
+    assertThat(run("XADD s * f v", "XPENDING s g")).startsWith("[:0 ");
+  }
+
+  @Test
+  void oneConnectionTooManyIsRefusedUntilAnotherLeaves() {
+    TestBroker small = useBrokerWith(8 << 20);
+    assertThat(run("CONFIG GET maxclients")).isEqualTo("['maxclients' '2048']");
+    for (int i = 1; i < 2048; i++) {
+      assertThat(closeLater(small.resp()).call("PING")).isEqualTo("+PONG");
+    }
+
+    assertThat(closeLater(small.resp()).read()).isEqualTo("-ERR max number of clients reached");
+    run("QUIT");
+    assertThatThrownBy(client::read).isInstanceOf(UncheckedIOException.class);
+    eventually(() -> assertThat(closeLater(small.resp()).call("PING")).isEqualTo("+PONG"));
+  }
+
+  private TestBroker useBrokerWith(long memoryLimitBytes) {
+    TestBroker small = closeLater(new TestBroker(directory.resolve("small"), memoryLimitBytes));
+    client = closeLater(small.resp());
+    return small;
   }
 }

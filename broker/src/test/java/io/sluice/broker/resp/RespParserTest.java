@@ -4,10 +4,10 @@ import static io.sluice.broker.resp.Parsed.ALL;
 import static io.sluice.broker.resp.Parsed.COMPLETE;
 import static io.sluice.broker.resp.Parsed.HTTP;
 import static io.sluice.broker.resp.Parsed.IDLE_BYTES;
+import static io.sluice.broker.resp.Parsed.MAX_COMMAND_BYTES;
 import static io.sluice.broker.resp.Parsed.UNFINISHED;
 import static io.sluice.broker.resp.Parsed.UNTOUCHED;
 import static io.sluice.broker.resp.RespParser.MAX_ARGUMENTS;
-import static io.sluice.broker.resp.RespParser.MAX_COMMAND_BYTES;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -30,7 +30,7 @@ class RespParserTest {
   private static final String PROTOCOL_ERROR = "ERR Protocol error: ";
   private static final String PING = RespSocket.encode("PING");
 
-  private final RespParser parser = new RespParser();
+  private final RespParser parser = new RespParser(MAX_COMMAND_BYTES);
 
   @Property(tries = 500)
   void validInputGivesItsCommandsHoweverItIsSplit(@ForAll long seed) {

@@ -158,6 +158,20 @@ class RespPortTest extends RespFixture {
   }
 
   @Test
+  void commandsThatWaitBehindLargeRepliesStillRunAfterTheInputHasEnded() throws IOException {
+    RespSocket piped =
+        closeLater(closeLater(new TestBroker(directory.resolve("small"), 8 << 20)).resp());
+    piped.callWith("XADD", "big", "1-1", "f", "x".repeat(600_000));
+    piped.sendRaw("XRANGE big - +\r\n".repeat(20) + "XADD done 1-1 f v\r\n");
+    piped.endInput();
+
+    for (int i = 0; i < 20; i++) {
+      assertThat(piped.read()).hasSizeGreaterThan(600_000);
+    }
+    assertThat(piped.read()).isEqualTo("'1-1'");
+  }
+
+  @Test
   void aWorkerCanGetItsPendingEntriesBackFromAFullBroker() {
     TestBroker small = closeLater(new TestBroker(directory.resolve("small"), 20_000));
     RespSocket worker = closeLater(small.resp());

@@ -60,6 +60,16 @@ class RestartTest extends RespFixture {
   }
 
   @Test
+  void anEntryDeletedWithItsReferencesStaysOutOfEveryGroup() {
+    run("XADD s 1-1 f v", "XADD s 1-2 f v", "XGROUP CREATE s g 0", "XGROUP CREATE s h 0");
+    run("XREADGROUP GROUP g c STREAMS s >", "XREADGROUP GROUP h c STREAMS s >");
+    run("XDELEX s DELREF IDS 1 1-1");
+
+    restart();
+    assertThat(run("XPENDING s g")).isEqualTo(run("XPENDING s h")).startsWith("[:1 '1-2'");
+  }
+
+  @Test
   void nackedEntriesKeepTheirOrder() {
     run("XADD s 1-1 f v", "XADD s 1-2 f v", "XADD s 1-3 f v", "XGROUP CREATE s g 0");
     run("XREADGROUP GROUP g c STREAMS s >", "XNACK s g FAIL IDS 2 1-3 1-1");

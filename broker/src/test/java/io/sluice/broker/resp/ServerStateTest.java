@@ -79,6 +79,13 @@ class ServerStateTest extends RespFixture {
   }
 
   @Test
+  void theAverageTtlIsOverAllKeysThatExpire() {
+    run("XADD a * f v", "XADD b * f v", "XADD c * f v", "MULTI", "EXPIRE a 100", "EXPIRE c 7");
+    assertThat(run("EXPIRE b 900", "PERSIST c", "INFO keyspace", "EXEC"))
+        .contains("expires=2,avg_ttl=500000\r");
+  }
+
+  @Test
   void memoryUsageFollowsTheEntries() {
     long small = number(run("XADD s * f v", "MEMORY USAGE s"));
     long large = number(run("XADD s * f " + "x".repeat(100_000), "MEMORY USAGE s SAMPLES 0"));

@@ -40,6 +40,19 @@ class IdleReadsTest {
         });
   }
 
+  @Test
+  void aPendingEntryThatWasTrimmedIsFoundOnceItsIdIsUsedAgain() {
+    CoreStream core = Examples.streamOf(1);
+    Nack.FAIL.apply(core.group("g"), Examples.id("1-0"), true);
+    core.trim(Trim.toLength(0, false, Trim.NO_LIMIT, References.KEEP));
+    core.stream().setCounters(EntryId.MIN, 1, EntryId.MIN);
+    core.thaw(core.freeze());
+    assertThat(IdleReads.idleSinceMs(core.group("g"), NOW)).isEqualTo(Long.MAX_VALUE);
+
+    core.appendAt(1, List.of(Examples.FIELDS));
+    assertThat(IdleReads.idleSinceMs(core.group("g"), NOW)).isZero();
+  }
+
   /** A nack has the time -1 here, which puts it before all others. */
   private static void change(CoreStream core, Map<EntryId, Long> times, Random random) {
     Group group = core.group("g");

@@ -30,6 +30,16 @@ final class Replica implements StreamEffects {
   }
 
   @Override
+  public void tokensForgotten(Stream stream, long nowMs) {
+    copy.stream().idempotentIds().forgetOld(nowMs);
+  }
+
+  @Override
+  public void releasedEverywhere(Stream stream, EntryId id) {
+    copy.stream().releaseEverywhere(id);
+  }
+
+  @Override
   public void duplicateCounted(Stream stream) {
     copy.stream().idempotentIds().countDuplicate();
   }

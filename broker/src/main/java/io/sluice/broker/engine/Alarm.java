@@ -1,0 +1,32 @@
+package io.sluice.broker.engine;
+
+/** Runs an operation at the earliest of the times that it has been set for. */
+final class Alarm {
+  private final Engine engine;
+  private final Runnable operation;
+  private Loop.Timer timer = Loop.Timer.NONE;
+  private long atMs = Long.MAX_VALUE;
+
+  Alarm(Engine engine, Runnable operation) {
+    this.engine = engine;
+    this.operation = operation;
+  }
+
+  void ringBy(long wantedMs) {
+    if (wantedMs < atMs) {
+      timer.cancel();
+      atMs = wantedMs;
+      timer = engine.loop().schedule(wantedMs - engine.nowMs(), () -> engine.run(this::ring));
+    }
+  }
+
+  void cancel() {
+    timer.cancel();
+    atMs = Long.MAX_VALUE;
+  }
+
+  private void ring() {
+    atMs = Long.MAX_VALUE;
+    operation.run();
+  }
+}
