@@ -8,8 +8,8 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.file.Path;
 import java.util.Objects;
-import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -26,11 +26,14 @@ public final class FileJournal implements Journal, Closeable {
   private static final int SMALL_FRAME_BYTES = 64 << 10;
   private static final long QUICK_SYNC_NANOS = 500_000;
 
+  /** An end mark is a write to the disk of its own, so not every frame gets one. */
+  private static final long MARK_INTERVAL_MS = 100;
+
   private final Path directory;
   private final Loop loop;
   private final long fullFileBytes;
-  private final ExecutorService diskThread =
-      Executors.newSingleThreadExecutor(task -> new Thread(task, "sluice-journal"));
+  private final ScheduledExecutorService diskThread =
+      Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "sluice-journal"));
   private @Nullable JournalWriter writer;
 
   /** A moving average over small frames. The hand-overs order the two threads' use of it. */
@@ -53,6 +56,9 @@ public final class FileJournal implements Journal, Closeable {
       end = JournalWriter.createFile(directory, JournalWriter.FIRST_SEQUENCE);
     }
     writer = new JournalWriter(directory, end, fullFileBytes);
+    var unused =
+        diskThread.scheduleWithFixedDelay(
+            writer::markEnd, MARK_INTERVAL_MS, MARK_INTERVAL_MS, TimeUnit.MILLISECONDS);
   }
 
   @Override

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sluice.broker.bytes.ByteReader;
 import io.sluice.broker.engine.Loop;
+import io.sluice.broker.testing.Eventually;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -14,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import jdk.jfr.Recording;
@@ -98,7 +100,7 @@ class FileJournalTest {
       recording.enable("jdk.FileWrite").withoutThreshold();
       recording.enable("jdk.FileForce").withoutThreshold();
       recording.start();
-      reopen(ONE_FILE, "s".repeat(20_000), "L".repeat(100_000));
+      reopen(ONE_FILE, "s".repeat(70_000), "L".repeat(100_000));
       recording.dump(dump);
     }
 
@@ -109,7 +111,48 @@ class FileJournalTest {
             .map(e -> e.hasField("bytesWritten") ? "write " + e.getLong("bytesWritten") : "sync")
             .toList();
     assertThat(calls)
-        .containsSequence("write 20020", "sync", "write 20", "write 100020", "sync", "write 20");
+        .containsSequence("write 73728", "sync")
+        .containsSequence("write 102400", "sync");
+  }
+
+  @Test
+  void framesComeBackWhereverTheyEndInABlockOrTheBuffer() throws IOException {
+    List<String> written = new ArrayList<>();
+    Random random = new Random(1);
+    long end = FileHeader.BYTES;
+    for (int past = -FrameHeader.BYTES - 1; past <= FrameHeader.BYTES + 1; past++) {
+      int unit = past % 7 == 0 ? 1 << 20 : 4096;
+      int size = (int) (unit + past - end % 4096 + 4096 * random.nextInt(2)) - FrameHeader.BYTES;
+      String[] frames = {
+        ("" + (char) ('A' + written.size())).repeat(size <= 0 ? size + 4096 : size), "tail"
+      };
+      end += frames[0].length() + frames[1].length() + 2L * FrameHeader.BYTES;
+
+      assertThat(reopen(ONE_FILE, frames).equals(written)).as("before %d", past).isTrue();
+      written.addAll(List.of(frames));
+    }
+    assertThat(reopen(ONE_FILE).equals(written)).isTrue();
+  }
+
+  @Test
+  void theLastFrameIsVouchedForWhileTheJournalIsStillOpen(@TempDir Path crashed)
+      throws IOException {
+    try (FileJournal journal = new FileJournal(directory, CALLING_THREAD, ONE_FILE)) {
+      journal.recover(frame -> {});
+      journal.append(new ByteReader(new byte[5], 0, 5), () -> {}, failure -> {});
+      Path file = files().get(0);
+
+      Eventually.eventually(
+          () ->
+              assertThatThrownBy(
+                      () -> {
+                        byte[] damaged = Files.readAllBytes(file);
+                        damaged[SECOND_FRAME - 1] ^= 1;
+                        Files.write(crashed.resolve(file.getFileName()), damaged);
+                        JournalRecovery.replay(crashed, frame -> {});
+                      })
+                  .hasMessageContaining("had been synced"));
+    }
   }
 
   @Test
