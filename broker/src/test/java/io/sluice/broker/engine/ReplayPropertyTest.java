@@ -38,6 +38,7 @@ class ReplayPropertyTest {
   void aCrashLeavesExactlyTheStateThatTheLastReplySaw(@ForAll long seed) {
     Random random = new Random(seed);
     ManualEngine live = new ManualEngine();
+    live.sync(); // Recovery ends with an operation of its own, which no reply would have seen.
     History history = new History(live, random);
     List<String> confirmed = new ArrayList<>(List.of(describe(live)));
     for (int step = 0; step < STEPS; step++) {

@@ -122,7 +122,7 @@ class FileJournalTest {
     long end = FileHeader.BYTES;
     for (int past = -FrameHeader.BYTES - 1; past <= FrameHeader.BYTES + 1; past++) {
       int unit = past % 7 == 0 ? 1 << 20 : 4096;
-      int size = (int) (unit + past - end % 4096 + 4096 * random.nextInt(2)) - FrameHeader.BYTES;
+      int size = (int) (unit + past - end % 4096 + 4096L * random.nextInt(2)) - FrameHeader.BYTES;
       String[] frames = {
         ("" + (char) ('A' + written.size())).repeat(size <= 0 ? size + 4096 : size), "tail"
       };
