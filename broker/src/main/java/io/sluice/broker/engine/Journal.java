@@ -11,7 +11,8 @@ public interface Journal {
 
   /**
    * Stores a frame. The caller leaves its bytes alone and appends no other until one of the
-   * callbacks has run on the loop, which may be before this returns.
+   * callbacks has run on the loop, which may be before this returns. A failure may still follow the
+   * commit, if the disk fails before the next.
    */
   void append(ByteReader frame, Runnable onCommitted, Consumer<Throwable> onFailed);
 }

@@ -72,7 +72,7 @@ final class AddCommand {
     if (token != null) {
       stream.idempotentIds().remember(new IdempotentIds.Use(token, id, nowMs));
     }
-    if (request.trim() != null) {
+    if (request.trim() != null && !client.reachedLimit) {
       request.trim().apply(stream);
     }
     client.out().id(id);

@@ -26,7 +26,7 @@ abstract class BlockedCommand {
 
   /** Holds the client back, and tells whether it may be. If not, the reply has been written. */
   final boolean block(long timeoutMs) {
-    if (!client.mayBlock) {
+    if (client.inExec) {
       replyEmpty();
       return false;
     }

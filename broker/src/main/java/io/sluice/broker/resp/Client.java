@@ -46,10 +46,10 @@ final class Client {
   /** The command that holds back its later ones. */
   @Nullable BlockedCommand blocked;
 
-  /** False inside EXEC, where a command answers as if its wait had run out. */
-  boolean mayBlock = true;
+  /** Inside EXEC a command never blocks, but answers as if its wait had run out. */
+  boolean inExec;
 
-  /** Whether a command has been refused at one of Sluice's limits since EXEC began. */
+  /** Whether a command of this EXEC has been refused or cut short at one of Sluice's limits. */
   boolean reachedLimit;
 
   private final Engine engine;

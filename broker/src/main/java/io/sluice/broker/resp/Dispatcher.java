@@ -86,7 +86,7 @@ final class Dispatcher {
 
   private void replaceWithError(int start, RespError error, Client client) {
     clients.errorReplies++;
-    client.reachedLimit |= error.isOverLimit();
+    client.reachedLimit |= client.inExec && error.isOverLimit();
     client.out().rewindTo(start);
     client.out().error(error);
   }

@@ -78,7 +78,7 @@ final class ReadReply {
     Name consumer = request.consumer;
     boolean hasRoomForNew = budget.hasRoomForDelivery();
     boolean recovering = claiming || source.start() == Start.AFTER_ID;
-    if (!hasRoomForNew && !(recovering && budget.hasRoomForRecovery(group, consumer))) {
+    if (!hasRoomForNew && !(recovering && budget.tryAdmitRecovery(group, consumer))) {
       return 0; // Not even the consumer's name may be added.
     }
     if (source.start() == Start.AFTER_ID) {

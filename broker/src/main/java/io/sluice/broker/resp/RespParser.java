@@ -8,7 +8,8 @@ package io.sluice.broker.resp;
  * reserves nothing on the word of a length prefix. With nothing unfinished it keeps no buffer.
  */
 final class RespParser {
-  static final int MAX_ARGUMENTS = 1 << 20;
+  /** Each argument becomes objects, so their number is bounded in proportion to the bytes. */
+  private static final int BYTES_PER_ARGUMENT = 32;
 
   private static final int MAX_LENGTH_DIGITS = 18;
   private static final long INCOMPLETE = Long.MIN_VALUE;
@@ -16,6 +17,7 @@ final class RespParser {
 
   private final Arguments arguments = new Arguments();
   private final int maxCommandBytes;
+  private final int maxArguments;
   private byte[] input = NOTHING;
   private boolean borrowed;
   private int end;
@@ -25,6 +27,7 @@ final class RespParser {
 
   RespParser(int maxCommandBytes) {
     this.maxCommandBytes = maxCommandBytes;
+    this.maxArguments = maxCommandBytes / BYTES_PER_ARGUMENT;
   }
 
   /**
@@ -134,9 +137,9 @@ final class RespParser {
 
   private boolean readArrayHeader() {
     long count = readLength("invalid multibulk length");
-    if (count > MAX_ARGUMENTS) {
+    if (count > maxArguments) {
       throw RespError.protocol(
-          "invalid multibulk length: a command may have at most " + MAX_ARGUMENTS + " arguments");
+          "invalid multibulk length: a command may have at most " + maxArguments + " arguments");
     }
     argumentsLeft = (int) Math.max(0, count);
     return count != INCOMPLETE;

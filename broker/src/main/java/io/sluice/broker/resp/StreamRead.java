@@ -106,7 +106,7 @@ final class StreamRead extends BlockedCommand implements BlockedReader {
       return true;
     }
     // Some clients stop for good at their first error, so a read that may wait for room does.
-    if (request.group != null && (request.blockMs == ReadRequest.ABSENT || !client.mayBlock)) {
+    if (request.group != null && (request.blockMs == ReadRequest.ABSENT || client.inExec)) {
       engine.budget().admitDelivery();
     }
     return false;

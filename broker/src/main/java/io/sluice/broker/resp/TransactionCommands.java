@@ -77,9 +77,7 @@ final class TransactionCommands {
     }
     admit(transaction, client);
     client.out().array(transaction.size());
-    client.mayBlock = false;
     client.topics().budget().runAdmitted(() -> runAll(transaction, client));
-    client.mayBlock = true;
   }
 
   /** A full broker refuses the whole, or an ack could go through without its publish. */
@@ -99,16 +97,18 @@ final class TransactionCommands {
    * nothing is acked or deleted that it may have missed, and no entry fails to be added.
    */
   private void runAll(Transaction transaction, Client client) {
-    client.reachedLimit = false;
+    client.inExec = true;
     for (Transaction.Queued queued; (queued = transaction.next()) != null; ) {
       Command command = queued.command();
-      boolean cutShort = client.reachedLimit || !client.out().hasRoom();
-      if (cutShort && command.inTransaction() != Command.InTransaction.ALWAYS_RUN) {
+      client.reachedLimit |= !client.out().hasRoom();
+      if (client.reachedLimit && command.inTransaction() != Command.InTransaction.ALWAYS_RUN) {
         client.out().error(new RespError("ERR not run: an earlier command reached a limit"));
       } else {
         runner.run(command, queued.args(), client);
       }
     }
+    client.inExec = false;
+    client.reachedLimit = false;
   }
 
   private static void discard(Arguments args, Client client) {

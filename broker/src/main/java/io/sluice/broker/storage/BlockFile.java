@@ -11,6 +11,8 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Appends to a file in whole blocks, past the page cache where the file system allows. What is
@@ -20,10 +22,13 @@ import java.nio.file.Path;
  * <p>The last, partial block stays in the buffer, and goes out again with what follows it.
  */
 final class BlockFile implements Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(BlockFile.class);
+
   private static final int BLOCK_BYTES = 4096;
   private static final byte[] PADDING = new byte[BLOCK_BYTES];
 
-  private final FileChannel channel;
+  private final Path path;
+  private FileChannel channel;
   private final ByteBuffer buffer;
 
   /** Where in the file the buffer's first byte belongs. */
@@ -37,6 +42,7 @@ final class BlockFile implements Closeable {
    * @param buffer from {@link #newBuffer}. It is this file's until that is closed
    */
   BlockFile(Path path, long offset, ByteBuffer buffer) throws IOException {
+    this.path = path;
     this.buffer = buffer;
     this.bufferOffset = offset - offset % BLOCK_BYTES;
     this.size = offset;
@@ -50,7 +56,8 @@ final class BlockFile implements Closeable {
       buffer.limit(buffer.capacity());
       cached.truncate(offset).force(true);
     }
-    this.channel = openDirect(path);
+    this.channel = FileChannel.open(path, WRITE);
+    goDirect();
   }
 
   /** Returns zeros, at an address that the disk can read from. The size must be whole blocks. */
@@ -58,15 +65,23 @@ final class BlockFile implements Closeable {
     return ByteBuffer.allocateDirect(bytes + BLOCK_BYTES).alignedSlice(BLOCK_BYTES).slice(0, bytes);
   }
 
-  private static FileChannel openDirect(Path path) throws IOException {
+  /** Some file systems refuse at the opening and some at the first write, so this tries both. */
+  private void goDirect() throws IOException {
+    FileChannel cached = channel;
     try {
       if (BLOCK_BYTES % Files.getFileStore(path).getBlockSize() == 0) {
-        return FileChannel.open(path, WRITE, ExtendedOpenOption.DIRECT);
+        channel = FileChannel.open(path, WRITE, ExtendedOpenOption.DIRECT);
+        writeProvisionally(ByteBuffer.allocate(1));
+        cached.close();
       }
-    } catch (IOException | UnsupportedOperationException noDirectWrites) {
+    } catch (IOException | UnsupportedOperationException refused) {
       // The same writes are as safe through the cache, and any other fault shows again there.
+      LOG.info("Writing {} through the page cache: {}", path, refused.getMessage());
+      if (channel != cached) {
+        channel.close();
+        channel = cached;
+      }
     }
-    return FileChannel.open(path, WRITE);
   }
 
   /** Returns the offset of the next byte. */
@@ -97,9 +112,12 @@ final class BlockFile implements Closeable {
   /** Writes a few bytes after the end, for the next append to replace. Call it after a flush. */
   void writeProvisionally(ByteBuffer bytes) throws IOException {
     int length = buffer.position();
-    buffer.put(bytes);
-    writeBuffer();
-    buffer.position(length);
+    try {
+      buffer.put(bytes);
+      writeBuffer();
+    } finally {
+      buffer.position(length);
+    }
   }
 
   /** Adds zeros to the file, unless it already reaches a block past the end. */
@@ -125,8 +143,16 @@ final class BlockFile implements Closeable {
   }
 
   private void write(ByteBuffer blocks, long offset) throws IOException {
-    while (blocks.hasRemaining()) {
-      channel.write(blocks, offset + blocks.position());
+    try {
+      while (blocks.hasRemaining()) {
+        channel.write(blocks, offset + blocks.position());
+      }
+    } catch (IOException e) {
+      // After a short direct write, the error speaks of alignment and not of the lack of room.
+      throw new IOException(
+          "Cannot write %s at offset %d. Is the disk full, or the file at a size limit? %s"
+              .formatted(path, offset, e),
+          e);
     }
     size = Math.max(size, offset + blocks.limit());
   }

@@ -36,6 +36,9 @@ public final class FileJournal implements Journal, Closeable {
       Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "sluice-journal"));
   private @Nullable JournalWriter writer;
 
+  /** An end mark is the last step of an append, and so fails as that would. */
+  private volatile Consumer<Throwable> onMarkFailed = failure -> {};
+
   /** A moving average over small frames. The hand-overs order the two threads' use of it. */
   private long smallSyncNanos;
 
@@ -58,11 +61,12 @@ public final class FileJournal implements Journal, Closeable {
     writer = new JournalWriter(directory, end, fullFileBytes);
     var unused =
         diskThread.scheduleWithFixedDelay(
-            writer::markEnd, MARK_INTERVAL_MS, MARK_INTERVAL_MS, TimeUnit.MILLISECONDS);
+            this::markEnd, MARK_INTERVAL_MS, MARK_INTERVAL_MS, TimeUnit.MILLISECONDS);
   }
 
   @Override
   public void append(ByteReader frame, Runnable onCommitted, Consumer<Throwable> onFailed) {
+    onMarkFailed = onFailed;
     if (frame.remaining() < SMALL_FRAME_BYTES && smallSyncNanos < QUICK_SYNC_NANOS) {
       write(frame, onCommitted, onFailed).run();
     } else {
@@ -75,7 +79,7 @@ public final class FileJournal implements Journal, Closeable {
     long startNanos = System.nanoTime();
     try {
       Objects.requireNonNull(writer, "recover comes first").write(frame);
-    } catch (IOException | RuntimeException e) {
+    } catch (IOException | RuntimeException | Error e) {
       // A failed sync may have dropped the dirty pages, so a retry could falsely succeed.
       return () -> onFailed.accept(e);
     }
@@ -83,6 +87,14 @@ public final class FileJournal implements Journal, Closeable {
       smallSyncNanos += (System.nanoTime() - startNanos - smallSyncNanos) / 16;
     }
     return onCommitted;
+  }
+
+  private void markEnd() {
+    try {
+      Objects.requireNonNull(writer).markEnd();
+    } catch (IOException | RuntimeException | Error e) {
+      loop.execute(() -> onMarkFailed.accept(e));
+    }
   }
 
   /** Waits for a write in progress, and closes the file. The engine must have stopped appending. */

@@ -15,7 +15,6 @@ import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.Locale;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /** Writes frames at the end of the journal, and syncs each. */
 final class JournalWriter implements Closeable {
@@ -43,8 +42,6 @@ final class JournalWriter implements Closeable {
 
   /** Whether the last frame is synced, and nothing after it says so yet. */
   private boolean unmarked = true;
-
-  private @Nullable IOException failedMark;
 
   /** Goes on where recovery ended, dropping whatever a crash left after that. */
   JournalWriter(Path directory, JournalRecovery.End end, long fullFileBytes) throws IOException {
@@ -78,9 +75,6 @@ final class JournalWriter implements Closeable {
 
   /** Returns once the frame is on disk. */
   synchronized void write(ByteReader frame) throws IOException {
-    if (failedMark != null) {
-      throw failedMark;
-    }
     unmarked = false;
     if (file.end() >= fullFileBytes) {
       JournalRecovery.End start = createFile(directory, nextSequence);
@@ -102,23 +96,19 @@ final class JournalWriter implements Closeable {
 
   /**
    * Vouches for the last frame, as the next one would. The mark needs no sync: without it, recovery
-   * only cannot tell damage to that frame from a torn write. A failure fails the next write.
+   * only cannot tell damage to that frame from a torn write.
    */
-  synchronized void markEnd() {
-    try {
-      if (unmarked) {
-        unmarked = false;
-        file.writeProvisionally(encode(FrameHeader.endMark(nextSequence)));
-      }
-    } catch (IOException e) {
-      failedMark = e;
+  synchronized void markEnd() throws IOException {
+    if (unmarked) {
+      unmarked = false;
+      file.writeProvisionally(encode(FrameHeader.endMark(nextSequence)));
     }
   }
 
   @Override
   public synchronized void close() throws IOException {
-    markEnd();
     try (BlockFile closing = file) {
+      markEnd();
       closing.sync();
     }
   }

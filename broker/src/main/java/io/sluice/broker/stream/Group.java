@@ -151,7 +151,7 @@ public final class Group {
     if (consumer == null) {
       consumer = new GroupConsumer(consumerName, consumersCreated++);
       consumers.put(consumerName, consumer);
-      memory.add(consumer.memoryBytes());
+      memory.add(GroupConsumer.memoryBytes(consumerName));
     }
     consumer.seenAtMs = seenAtMs;
     consumer.activeAtMs = activeAtMs;
@@ -169,7 +169,7 @@ public final class Group {
     long held = consumer.pendingCount;
     pending.forEachRunOf(consumer, run -> pending.remove(run.first(), run.last()));
     consumers.remove(consumerName);
-    memory.add(-consumer.memoryBytes());
+    memory.add(-GroupConsumer.memoryBytes(consumerName));
     return held;
   }
 

@@ -50,7 +50,7 @@ public final class GroupConsumer {
     return subscribed;
   }
 
-  int memoryBytes() {
+  public static int memoryBytes(Name name) {
     return OVERHEAD_BYTES + name.length();
   }
 }

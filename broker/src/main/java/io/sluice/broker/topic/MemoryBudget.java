@@ -2,6 +2,7 @@ package io.sluice.broker.topic;
 
 import io.sluice.broker.bytes.Name;
 import io.sluice.broker.stream.Group;
+import io.sluice.broker.stream.GroupConsumer;
 import io.sluice.broker.stream.MemoryMeter;
 import io.sluice.broker.stream.PendingList;
 import io.sluice.broker.stream.Stream;
@@ -17,6 +18,7 @@ public final class MemoryBudget {
   private final MemoryMeter used;
   private final long publishLimitBytes;
   private final long deliveryLimitBytes;
+  private long lateNameBytes;
   private boolean admitted;
 
   MemoryBudget(MemoryMeter used, long limitBytes) {
@@ -77,18 +79,26 @@ public final class MemoryBudget {
   }
 
   /**
-   * Tells whether there is room for a consumer that comes for pending messages. Acking those is
-   * what frees memory, so a little is kept for new names even when deliveries have none.
+   * Finds room for a consumer that comes for pending messages, and tells whether there was any.
+   * Acking those is what frees memory, so a little is kept for new names when deliveries have none.
    */
-  public boolean hasRoomForRecovery(Group group, Name consumer) {
-    return hasRoomForDelivery()
-        || group.consumer(consumer) != null
-        || (group.pending().count() > 0
-            && used.bytes() <= deliveryLimitBytes + publishLimitBytes / 32);
+  public boolean tryAdmitRecovery(Group group, Name consumer) {
+    if (hasRoomForDelivery()) {
+      lateNameBytes = 0;
+      return true;
+    }
+    if (group.consumer(consumer) != null) {
+      return true;
+    }
+    if (group.pending().count() == 0 || lateNameBytes > publishLimitBytes / 32) {
+      return false;
+    }
+    lateNameBytes += GroupConsumer.memoryBytes(consumer);
+    return true;
   }
 
   public void admitRecovery(Group group, Name consumer) {
-    if (!hasRoomForRecovery(group, consumer)) {
+    if (!tryAdmitRecovery(group, consumer)) {
       admitDelivery();
     }
   }

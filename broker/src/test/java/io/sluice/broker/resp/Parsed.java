@@ -10,6 +10,7 @@ import java.util.function.IntSupplier;
 /** All that a new parser makes of some input. A character stands for one byte. */
 record Parsed(List<List<String>> commands, String ending) {
   static final int MAX_COMMAND_BYTES = 32 << 20;
+  static final int MAX_ARGUMENTS = 1 << 20;
 
   static final String COMPLETE = "complete";
   static final String UNFINISHED = "unfinished";

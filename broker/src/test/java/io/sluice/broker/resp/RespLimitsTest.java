@@ -134,7 +134,9 @@ class RespLimitsTest extends RespFixture {
     }
 
     assertThat(run("MULTI", reading, "DEL big", "EXEC")).endsWith("reached a limit]");
-    assertThat(run("MULTI", "XLEN big", "EXEC")).isEqualTo("[:6]");
+    assertThat(run("MULTI", reading, "XADD big MAXLEN 1 * f v", "EXEC", "XLEN big"))
+        .isEqualTo(":7");
+    assertThat(run("MULTI", "XADD big MAXLEN 2 * f v", "XLEN big", "EXEC")).endsWith(" :2]");
   }
 
   @Test
@@ -159,6 +161,28 @@ class RespLimitsTest extends RespFixture {
     assertThat(Long.parseLong(run("MEMORY USAGE s").substring(1))).isLessThan(130_000);
     assertThat(client.call("RENAME s " + name)).startsWith("-OOM");
     assertThat(run("XAUTOCLAIM s g c 0 0 JUSTID")).contains("'1-0'");
+  }
+
+  @Test
+  void newNamesCannotTakeTheRoomThatPendingEntriesHaveReserved() {
+    useBrokerWith(100_000);
+    run("XGROUP CREATE s g 0 MKSTREAM");
+    IntStream.range(0, 1500).forEach(i -> client.send("XADD s 1-* f v"));
+    IntStream.range(0, 1500).forEach(i -> client.read());
+    run("XREADGROUP GROUP g c STREAMS s >");
+
+    for (int i = 0; i < 50; i++) {
+      assertThat(run("XREADGROUP GROUP g " + i + "n".repeat(1000) + " STREAMS s 0"))
+          .isEqualTo("[['s' []]]");
+    }
+    assertThat(run("XINFO GROUPS s")).contains("'consumers' :4 ");
+  }
+
+  @Test
+  void aSmallBrokerTakesFewerArguments() {
+    useBrokerWith(8 << 20);
+    client.sendRaw("*262145\r\n");
+    assertThat(client.read()).endsWith("at most 262144 arguments");
   }
 
   @Test

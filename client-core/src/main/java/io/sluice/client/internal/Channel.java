@@ -191,7 +191,14 @@ public final class Channel {
   private void releaseVertx() {
     vertx.closeFuture().remove(vertxCloseHook);
     if (ownsVertx) {
-      vertx.close().onComplete(done -> closed.complete(null));
+      // Vert.x may never finish if a connection is failing just then. Its threads are daemons.
+      Futures.always(
+          vertx
+              .close()
+              .toCompletionStage()
+              .toCompletableFuture()
+              .orTimeout(CLOSE_GRACE_MS, TimeUnit.MILLISECONDS),
+          () -> closed.complete(null));
     } else {
       closed.complete(null);
     }
