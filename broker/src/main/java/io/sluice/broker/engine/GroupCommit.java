@@ -7,11 +7,16 @@ import java.util.function.LongConsumer;
 /**
  * Turns everything that changed since the last sync into one journal frame and one sync.
  *
- * <p>There is no linger timer. A commit starts as soon as the loop has run the requests at hand,
+ * <p>There is no linger timer. A commit starts as soon as the loop finds no more requests at hand,
  * and what arrives while the disk is busy forms the next frame. Frames are cut between operations,
  * so each operation is atomic. Positions count frames.
  */
 final class GroupCommit {
+  private static final int MAX_POLLS = 4;
+
+  /** A frame of this size gains little from growing, and should be on its way to the disk. */
+  private static final int AMPLE_FRAME_BYTES = 96 << 10;
+
   private final Loop loop;
   private final Journal journal;
   private final EffectWriter effects;
@@ -53,13 +58,23 @@ final class GroupCommit {
   void commitSoon() {
     if (!busy && effects.frameBytes() > 0) {
       busy = true;
-      loop.execute(this::commit);
+      loop.execute(() -> commitWhenQuiet(0, MAX_POLLS));
     }
   }
 
   /** Writes nothing more: the open frame may hold half an operation. */
   void stop() {
     stopped = true;
+  }
+
+  /** Requests that arrived while the others were being run can share their sync. */
+  private void commitWhenQuiet(int bytesAtLastPoll, int pollsLeft) {
+    int bytes = effects.frameBytes();
+    if (bytes > bytesAtLastPoll && bytes < AMPLE_FRAME_BYTES && pollsLeft > 0) {
+      loop.afterNextPoll(() -> commitWhenQuiet(bytes, pollsLeft - 1));
+    } else {
+      commit();
+    }
   }
 
   private void commit() {

@@ -7,6 +7,9 @@ public interface Loop {
   /** Runs a task on the loop, after the I/O that is ready now. Any thread may call this. */
   void execute(Runnable task);
 
+  /** Runs a task once the loop has looked for I/O again, without waiting for any. */
+  void afterNextPoll(Runnable task);
+
   Timer schedule(long delayMs, Runnable task);
 
   /** A task that has yet to run. */

@@ -1,6 +1,8 @@
 package io.sluice.broker.engine;
 
 import io.vertx.core.Context;
+import io.vertx.core.internal.ContextInternal;
+import java.util.concurrent.TimeUnit;
 
 /** A {@link Loop} on a Vert.x event loop. */
 public final class VertxLoop implements Loop {
@@ -18,6 +20,15 @@ public final class VertxLoop implements Loop {
   @Override
   public void execute(Runnable task) {
     context.runOnContext(ignored -> task.run());
+  }
+
+  /** Netty takes up timers, even those with no delay, only after it has polled. */
+  @Override
+  public void afterNextPoll(Runnable task) {
+    var unused =
+        ((ContextInternal) context)
+            .nettyEventLoop()
+            .schedule(() -> execute(task), 0, TimeUnit.NANOSECONDS);
   }
 
   @Override

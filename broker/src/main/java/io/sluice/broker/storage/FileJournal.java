@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class FileJournal implements Journal, Closeable {
   private static final long FULL_FILE_BYTES = 64 << 20;
-  private static final int SMALL_FRAME_BYTES = 64 << 10;
+  private static final int SMALL_FRAME_BYTES = 112 << 10;
   private static final long QUICK_SYNC_NANOS = 500_000;
 
   /** An end mark is a write to the disk of its own, so not every frame gets one. */

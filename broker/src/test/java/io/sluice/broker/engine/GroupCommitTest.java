@@ -18,6 +18,17 @@ class GroupCommitTest {
   }
 
   @Test
+  void requestsThatKeepArrivingShareTheSyncButCannotPutItOff() {
+    rig.loop.polled.add(() -> rig.publish("late"));
+    rig.publish("first");
+
+    rig.loop.runTasks();
+    rig.loop.polled.clear();
+    rig.journal.finishSync();
+    assertThat(rig.afterCrash().topics.get(ManualEngine.TOPIC).length()).isEqualTo(5);
+  }
+
+  @Test
   void aReplyLeavesOnlyWhenItsSyncHasEnded() {
     rig.publish("a");
     reply("stored");

@@ -1,7 +1,9 @@
 package io.sluice.broker.engine;
 
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.List;
 import java.util.PriorityQueue;
 import java.util.Queue;
 
@@ -12,6 +14,10 @@ final class ManualLoop implements Loop {
   private final Queue<Runnable> tasks = new ArrayDeque<>();
   private final Queue<Scheduled> timers =
       new PriorityQueue<>(Comparator.comparingLong(Scheduled::atMs));
+
+  /** Requests that arrive at every poll. */
+  final List<Runnable> polled = new ArrayList<>();
+
   private long nowMs = 1_000_000;
 
   @Override
@@ -21,6 +27,12 @@ final class ManualLoop implements Loop {
 
   @Override
   public void execute(Runnable task) {
+    tasks.add(task);
+  }
+
+  @Override
+  public void afterNextPoll(Runnable task) {
+    polled.forEach(Runnable::run);
     tasks.add(task);
   }
 

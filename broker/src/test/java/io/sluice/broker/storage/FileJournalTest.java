@@ -42,6 +42,11 @@ class FileJournalTest {
         }
 
         @Override
+        public void afterNextPoll(Runnable task) {
+          throw new UnsupportedOperationException();
+        }
+
+        @Override
         public Timer schedule(long delayMs, Runnable task) {
           throw new UnsupportedOperationException();
         }
