@@ -97,11 +97,11 @@ final class StreamSettingCommands {
 
   private static void xidmprecord(Arguments args, Client client) {
     EntryId id = Ids.exact(args, 4);
-    Stream stream = client.stream(args, 1);
     if (args.length(2) == 0 || args.length(3) == 0) {
       throw new RespError(
           "ERR " + (args.length(2) == 0 ? "producer" : "idempotent") + " ID must be non-empty");
     }
+    Stream stream = client.stream(args, 1);
     IdempotentIds.Token token = new IdempotentIds.Token(args.name(2), args.name(3));
     if (!stream.contains(id)) {
       throw new RespError("ERR No such message in stream");
