@@ -22,6 +22,10 @@ public final class SluiceException extends RuntimeException {
     GROUP_EXISTS,
     /** The broker's memory stayed full until the deadline. */
     MEMORY_FULL,
+    /** The broker's disk stayed nearly full until the deadline. */
+    DISK_FULL,
+    /** The broker cannot read these messages from its disk. */
+    DATA_DAMAGED,
     /** The broker stayed too busy until the deadline. */
     OVERLOADED,
     /** The broker no longer remembers whether it stored this batch. */

@@ -1,5 +1,7 @@
 package io.sluice.broker.bytes;
 
+import java.util.Arrays;
+
 /** Reads what a {@link ByteWriter} wrote. Reading past the end throws {@link MalformedBytes}. */
 public final class ByteReader {
   private byte[] bytes;
@@ -74,6 +76,12 @@ public final class ByteReader {
       throw new MalformedBytes("a number is out of range");
     }
     return (int) value;
+  }
+
+  /** Reads a size, and returns a copy of that many bytes. */
+  public byte[] readSized() {
+    int size = skipSized();
+    return Arrays.copyOfRange(bytes, position - size, position);
   }
 
   /** Reads a size, and steps over that many bytes, which then end at {@link #position}. */

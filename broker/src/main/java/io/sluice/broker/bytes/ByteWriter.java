@@ -10,7 +10,12 @@ public final class ByteWriter {
   private int length;
 
   public ByteWriter(int initialCapacity) {
-    bytes = new byte[initialCapacity];
+    this(new byte[initialCapacity]);
+  }
+
+  /** Writes over an array from its start, for as long as that has room. */
+  public ByteWriter(byte[] array) {
+    bytes = array;
   }
 
   /** Returns the backing array, which the next write may replace. */

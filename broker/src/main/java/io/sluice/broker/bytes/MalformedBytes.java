@@ -7,4 +7,10 @@ public final class MalformedBytes extends RuntimeException {
   public MalformedBytes(String problem) {
     super(problem);
   }
+
+  public static void require(boolean condition, String problem) {
+    if (!condition) {
+      throw new MalformedBytes(problem);
+    }
+  }
 }

@@ -27,8 +27,7 @@ public final class Name implements Comparable<Name> {
   }
 
   public static Name readFrom(ByteReader in) {
-    int size = in.skipSized();
-    return copyOf(in.array(), in.position() - size, size);
+    return new Name(in.readSized());
   }
 
   public void writeTo(ByteWriter out) {

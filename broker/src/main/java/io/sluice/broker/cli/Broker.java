@@ -8,8 +8,11 @@ import io.sluice.broker.grpc.GrpcPort;
 import io.sluice.broker.http.HttpPort;
 import io.sluice.broker.resp.RespPort;
 import io.sluice.broker.storage.DataDirectory;
-import io.sluice.broker.storage.FileJournal;
+import io.sluice.broker.storage.FileStorage;
+import io.sluice.broker.storage.Fsync;
+import io.sluice.broker.storage.Host;
 import io.sluice.broker.storage.StorageException;
+import io.sluice.broker.storage.StorageLimits;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
@@ -25,6 +28,7 @@ import java.util.Locale;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.LongFunction;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,8 +46,25 @@ public final class Broker implements AutoCloseable {
    * How to run.
    *
    * @param memoryLimitBytes the size of the data at which publishes are refused
+   * @param storageLimits gives the limits for a disk of a size
    */
-  public record Settings(Path dataDir, String host, Ports ports, long memoryLimitBytes) {}
+  public record Settings(
+      Path dataDir,
+      String host,
+      Ports ports,
+      long memoryLimitBytes,
+      Fsync fsync,
+      LongFunction<StorageLimits> storageLimits) {
+    public Settings(Path dataDir, String host, Ports ports, long memoryLimitBytes, Fsync fsync) {
+      this(
+          dataDir,
+          host,
+          ports,
+          memoryLimitBytes,
+          fsync,
+          diskBytes -> StorageLimits.of(memoryLimitBytes, diskBytes));
+    }
+  }
 
   /** What has been started, the latest first, which is the order to stop in. */
   private final Deque<Closeable> started = new ArrayDeque<>();
@@ -82,9 +103,10 @@ public final class Broker implements AutoCloseable {
     started.push(() -> await(vertx.close()));
     Context context = vertx.getOrCreateContext();
     Loop loop = new VertxLoop(context);
-    FileJournal journal = new FileJournal(directory.journal(), loop);
-    started.push(journal);
-    Engine engine = new Engine(loop, journal, settings.memoryLimitBytes(), onFailed);
+    StorageLimits limits = settings.storageLimits().apply(directory.diskBytes());
+    FileStorage storage = new FileStorage(directory, limits, settings.fsync(), loop, Host.real());
+    started.push(storage);
+    Engine engine = new Engine(loop, storage, settings.memoryLimitBytes(), onFailed);
     engine.recover();
     // Closing the ports makes subscriptions give back their messages, which is worth committing.
     started.push(() -> onLoop(loop, () -> stop(engine)));

@@ -1,5 +1,6 @@
 package io.sluice.broker.cli;
 
+import io.sluice.broker.storage.Fsync;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.file.Path;
@@ -57,7 +58,8 @@ final class ServeCommand implements Callable<Integer> {
   @Override
   public Integer call() {
     long memoryLimitBytes = (long) (Runtime.getRuntime().maxMemory() * DATA_SHARE_OF_HEAP);
-    Broker.Settings settings = new Broker.Settings(dataDir, host(), ports(), memoryLimitBytes);
+    Broker.Settings settings =
+        new Broker.Settings(dataDir, host(), ports(), memoryLimitBytes, Fsync.ALWAYS);
     CompletableFuture<Throwable> failure = new CompletableFuture<>();
     Broker broker = Broker.start(settings, failure::complete);
     Runtime.getRuntime().addShutdownHook(new Thread(broker::close, "sluice-shutdown"));

@@ -70,9 +70,7 @@ final class EffectReplay {
       case REMEMBER_BATCH ->
           state
               .producers()
-              .remember(
-                  new Source(keyspace.database(), name(), name()),
-                  new StoredBatch(in.readVarint(), id(), count(), in.readVarint()));
+              .remember(new Source(keyspace.database(), name(), name()), StoredBatch.readFrom(in));
     }
   }
 

@@ -53,7 +53,7 @@ final class EffectWriter implements TopicEffects {
 
   @Override
   public void streamCreated(Stream created) {
-    observers.changed(created);
+    observers.created(created);
     use(created.database());
     begin(Effect.CREATE_STREAM);
     created.key().writeTo(frame);
@@ -145,11 +145,11 @@ final class EffectWriter implements TopicEffects {
   }
 
   @Override
-  public void groupCreated(Group created) {
-    begin(Effect.CREATE_GROUP, created.stream());
-    created.name().writeTo(frame);
-    created.position().writeTo(frame);
-    frame.writeVarint(created.entriesRead());
+  public void groupCreated(Stream target, Name name, EntryId position, long entriesRead) {
+    begin(Effect.CREATE_GROUP, target);
+    name.writeTo(frame);
+    position.writeTo(frame);
+    frame.writeVarint(entriesRead);
   }
 
   @Override
@@ -165,12 +165,13 @@ final class EffectWriter implements TopicEffects {
   }
 
   @Override
-  public void consumerPut(Group target, GroupConsumer consumer) {
+  public void consumerPut(
+      Group target, Name name, long seenAtMs, long activeAtMs, boolean subscribed) {
     begin(Effect.PUT_CONSUMER, target);
-    consumer.name().writeTo(frame);
-    frame.writeVarint(consumer.seenAtMs());
-    frame.writeVarint(consumer.activeAtMs());
-    frame.writeByte(consumer.isSubscribed() ? 1 : 0);
+    name.writeTo(frame);
+    frame.writeVarint(seenAtMs);
+    frame.writeVarint(activeAtMs);
+    frame.writeByte(subscribed ? 1 : 0);
   }
 
   @Override
@@ -208,9 +209,7 @@ final class EffectWriter implements TopicEffects {
     begin(Effect.REMEMBER_BATCH);
     source.producer().writeTo(frame);
     source.topic().writeTo(frame);
-    frame.writeVarint(batch.sequence());
-    writeRange(batch.first(), batch.count());
-    frame.writeVarint(batch.storedAtMs());
+    batch.writeTo(frame);
   }
 
   private void writeRange(EntryId first, int count) {
@@ -248,6 +247,8 @@ final class EffectWriter implements TopicEffects {
 
   private void use(Stream target) {
     if (target != stream) {
+      // A checkpoint begins between frames, so each stream passes here before it first changes.
+      observers.storage().beforeChange(target);
       use(target.database());
       begin(Effect.USE_STREAM);
       target.key().writeTo(frame);

@@ -1,10 +1,12 @@
 package io.sluice.broker.engine;
 
+import io.sluice.broker.bytes.ByteReader;
 import io.sluice.broker.keyspace.Databases;
 import io.sluice.broker.keyspace.Keyspace;
+import io.sluice.broker.stream.Stream;
 import io.sluice.broker.topic.BrokerState;
+import io.sluice.broker.topic.Budget;
 import io.sluice.broker.topic.Deliveries;
-import io.sluice.broker.topic.MemoryBudget;
 import io.sluice.broker.topic.Topics;
 import java.io.IOException;
 import java.util.function.Consumer;
@@ -16,7 +18,8 @@ import java.util.function.Consumer;
  */
 public final class Engine {
   private final Loop loop;
-  private final Journal journal;
+  private final Storage storage;
+  private final ColdReads coldReads;
   private final Consumer<Throwable> onFailed;
   private final BufferLimits limits;
   private final Outboxes outboxes;
@@ -37,35 +40,51 @@ public final class Engine {
    * @param onFailed hears that memory and disk may no longer agree. The engine then confirms
    *     nothing more, and the process should exit so that a restart can rebuild from the disk
    */
-  public Engine(Loop loop, Journal journal, long memoryLimitBytes, Consumer<Throwable> onFailed) {
+  public Engine(Loop loop, Storage storage, long memoryLimitBytes, Consumer<Throwable> onFailed) {
     this.loop = loop;
-    this.journal = journal;
+    this.storage = storage;
     this.onFailed = onFailed;
     this.limits = BufferLimits.beside(memoryLimitBytes);
     this.outboxes = new Outboxes(this, limits.unsentBytes());
     this.blockedReaders = new BlockedReaders(this);
     this.sweeper = new Sweeper(this);
-    this.effects = new EffectWriter(new Observers(blockedReaders, watches, sweeper));
-    this.state = new BrokerState(effects, memoryLimitBytes);
+    this.effects = new EffectWriter(new Observers(blockedReaders, watches, sweeper, storage));
+    this.coldReads = new ColdReads(storage, effects);
+    this.state =
+        new BrokerState(
+            effects,
+            storage.blocks(),
+            memoryLimitBytes,
+            bytes -> storage.hasRoomFor(bytes + effects.frameBytes()));
     this.commits =
-        new GroupCommit(
-            loop, journal, effects, 2 * limits.congestedBytes(), this::durableUpTo, this::fail);
+        new GroupCommit(loop, storage, effects, 2 * limits.congestedBytes(), this::durableUpTo);
   }
 
-  /** Rebuilds the state from the journal. */
+  /** Rebuilds the state from the disk. */
   public void recover() throws IOException {
-    journal.recover(
-        frame -> {
-          EffectReplay.apply(frame, state);
-          // Replay reports the same effects again, and the journal has them already.
-          effects.discardFrame();
+    storage.recover(this);
+    loop.execute(
+        () -> {
+          storage.start();
+          run(this::tidyAfterRecovery);
         });
-    loop.execute(() -> run(this::tidyAfterRecovery));
+  }
+
+  /** Applies a journal frame during recovery. */
+  public void replay(ByteReader frame) {
+    EffectReplay.apply(frame, state);
+    // Replay reports the same effects again, and the journal has them already.
+    effects.discardFrame();
   }
 
   private void tidyAfterRecovery() {
     for (Keyspace keyspace : databases().all()) {
-      keyspace.streams().values().forEach(Deliveries::dismissSubscribers);
+      for (Stream stream : keyspace.streams().values()) {
+        Deliveries.dismissSubscribers(stream);
+        if (stream.hasIdempotentIds()) {
+          sweeper.hasTokens(stream);
+        }
+      }
     }
     sweeper.sweep();
   }
@@ -79,6 +98,18 @@ public final class Engine {
     return running ? operationMs : loop.nowMs();
   }
 
+  public BrokerState state() {
+    return state;
+  }
+
+  public ColdReads coldReads() {
+    return coldReads;
+  }
+
+  public StorageFigures storageFigures() {
+    return storage.figures();
+  }
+
   public Databases databases() {
     return state.databases();
   }
@@ -87,7 +118,7 @@ public final class Engine {
     return state.topics(database);
   }
 
-  public MemoryBudget budget() {
+  public Budget budget() {
     return state.budget();
   }
 
@@ -130,6 +161,7 @@ public final class Engine {
     try {
       operation.run();
       blockedReaders.serve();
+      storage.afterOperation();
     } catch (RuntimeException | Error e) {
       if (e instanceof Error || effects.frameBytes() != frameBytesBefore) {
         fail(e);
@@ -156,8 +188,17 @@ public final class Engine {
       onStopped.run();
     } else {
       stopped = true;
-      whenDurable(onStopped);
+      whenDurable(
+          () -> {
+            storage.stop();
+            onStopped.run();
+          });
     }
+  }
+
+  /** Returns the size of the changes that have not been committed. */
+  public long unsyncedBytes() {
+    return commits.unsyncedBytes();
   }
 
   /** Tells whether the disk is behind. Connections then pause until {@link #whenDurable}. */
@@ -175,8 +216,10 @@ public final class Engine {
     gate.release();
   }
 
-  private void fail(Throwable cause) {
+  /** Stops at once, and confirms nothing more. */
+  public void fail(Throwable cause) {
     stopped = true;
+    storage.stop();
     commits.stop();
     onFailed.accept(cause);
   }

@@ -1,7 +1,6 @@
 package io.sluice.broker.engine;
 
 import io.sluice.broker.bytes.ByteWriter;
-import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 
 /**
@@ -22,7 +21,6 @@ final class GroupCommit {
   private final EffectWriter effects;
   private final int keptBufferBytes;
   private final LongConsumer onDurable;
-  private final Consumer<Throwable> onFailed;
 
   /** The frame that the journal is writing, or an empty buffer for the next. */
   private ByteWriter writing = new ByteWriter(4096);
@@ -36,14 +34,12 @@ final class GroupCommit {
       Journal journal,
       EffectWriter effects,
       int keptBufferBytes,
-      LongConsumer onDurable,
-      Consumer<Throwable> onFailed) {
+      LongConsumer onDurable) {
     this.loop = loop;
     this.journal = journal;
     this.effects = effects;
     this.keptBufferBytes = keptBufferBytes;
     this.onDurable = onDurable;
-    this.onFailed = onFailed;
   }
 
   /** Returns the position that covers every change so far. */
@@ -81,7 +77,7 @@ final class GroupCommit {
     if (!stopped) {
       writing = effects.takeFrame(writing);
       startedPosition++;
-      journal.append(writing.reader(), this::committed, onFailed);
+      journal.append(writing.reader(), this::committed);
     }
   }
 

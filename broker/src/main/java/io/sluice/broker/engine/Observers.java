@@ -3,8 +3,16 @@ package io.sluice.broker.engine;
 import io.sluice.broker.bytes.Name;
 import io.sluice.broker.stream.Stream;
 
-/** Passes each change on to those that wait for one: blocked readers, watches and the sweeper. */
-record Observers(BlockedReaders readers, Watches watches, Sweeper sweeper) {
+/**
+ * Passes each change on to those that wait for one: blocked readers, watches, the sweeper and
+ * storage.
+ */
+record Observers(BlockedReaders readers, Watches watches, Sweeper sweeper, Storage storage) {
+  void created(Stream stream) {
+    storage.streamCreated(stream);
+    changed(stream);
+  }
+
   void changed(Stream stream) {
     watches.keyChanged(stream.database(), stream.key());
   }
@@ -15,6 +23,7 @@ record Observers(BlockedReaders readers, Watches watches, Sweeper sweeper) {
   }
 
   void deleted(Stream stream) {
+    storage.beforeChange(stream);
     changed(stream);
     readers.streamLeft(stream);
     sweeper.streamDeleted(stream);
@@ -29,6 +38,7 @@ record Observers(BlockedReaders readers, Watches watches, Sweeper sweeper) {
 
   /** A copy expires with its source, for which the sweeper is already set. */
   void copied(Stream copy) {
+    storage.streamCreated(copy);
     grew(copy);
     if (copy.hasIdempotentIds()) {
       sweeper.hasTokens(copy);

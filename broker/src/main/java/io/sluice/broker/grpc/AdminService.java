@@ -7,6 +7,7 @@ import io.sluice.broker.engine.Engine;
 import io.sluice.broker.stream.EntryId;
 import io.sluice.broker.stream.Group;
 import io.sluice.broker.stream.GroupConsumer;
+import io.sluice.broker.stream.Prefetch;
 import io.sluice.broker.stream.Stream;
 import io.sluice.broker.topic.Deliveries;
 import io.sluice.broker.topic.Topics;
@@ -26,6 +27,8 @@ import io.sluice.v1.ListTopicsRequest;
 import io.sluice.v1.ListTopicsResponse;
 import io.sluice.v1.Partition;
 import io.sluice.v1.Topic;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.function.Consumer;
@@ -83,17 +86,23 @@ final class AdminService {
   private io.sluice.v1.Group createGroup(Topics topics, CreateGroupRequest request) {
     EntryId position = request.getAtEnd() ? null : Fields.position(request.getAfter());
     Name topic = Fields.topic(request.getTopic());
+    if (position != null) {
+      new Prefetch(0).entries(topics.get(topic), List.of(position)).load();
+    }
     return describe(topics.createGroup(topic, Fields.group(request.getGroup()), position)).build();
   }
 
   private ListGroupsResponse listGroups(Topics topics, ListGroupsRequest request) {
     ListGroupsResponse.Builder response = ListGroupsResponse.newBuilder();
+    List<Group> groups = new ArrayList<>();
     ByteString next =
         page(
             topics.get(Fields.topic(request.getTopic())).groups(),
             request.getPageToken(),
             request.getPageSize(),
-            group -> response.addGroups(describe(group)));
+            groups::add);
+    new Prefetch(0).backlogs(groups).load();
+    groups.forEach(group -> response.addGroups(describe(group)));
     return response.setNextPageToken(next).build();
   }
 

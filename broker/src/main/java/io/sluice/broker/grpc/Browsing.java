@@ -6,6 +6,7 @@ import io.sluice.broker.stream.EntryId;
 import io.sluice.broker.stream.Group;
 import io.sluice.broker.stream.GroupConsumer;
 import io.sluice.broker.stream.PendingFilter;
+import io.sluice.broker.stream.Prefetch;
 import io.sluice.broker.stream.Ranges;
 import io.sluice.broker.stream.Stream;
 import io.sluice.broker.topic.Topics;
@@ -31,11 +32,16 @@ final class Browsing {
     EntryId end = Fields.position(request.getEnd());
     Stream stream = topics.get(Fields.topic(request.getTopic()));
     // The encoder ends the read, and the entry that it declines begins the next page.
+    long count = encoder.room() + 1L;
+    Prefetch prefetch = new Prefetch(encoder.maxBytes());
     if (request.getReverse()) {
-      Ranges.backward(
-          stream, end, request.hasStart() ? start : EntryId.MAX, Long.MAX_VALUE, encoder);
+      EntryId high = request.hasStart() ? start : EntryId.MAX;
+      prefetch.backward(stream, end, high, count).load();
+      Ranges.backward(stream, end, high, count, encoder);
     } else {
-      Ranges.forward(stream, start, request.hasEnd() ? end : EntryId.MAX, Long.MAX_VALUE, encoder);
+      EntryId high = request.hasEnd() ? end : EntryId.MAX;
+      prefetch.forward(stream, start, high, count).load();
+      Ranges.forward(stream, start, high, count, encoder);
     }
     ReadResponse.Builder response = ReadResponse.newBuilder();
     EntryId next = encoder.declined();

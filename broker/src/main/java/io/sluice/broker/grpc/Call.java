@@ -2,6 +2,7 @@ package io.sluice.broker.grpc;
 
 import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.MessageLite;
+import io.sluice.broker.engine.ColdReads;
 import io.sluice.broker.engine.Engine;
 import io.sluice.broker.engine.Outbox;
 import io.sluice.broker.topic.BrokerException;
@@ -63,6 +64,8 @@ final class Call {
   private final GrpcServerRequest<Buffer, Buffer> request;
   private final GrpcServerResponse<Buffer, Buffer> response;
   private final Outbox outbox;
+  private final ColdReads.Waiter waiter;
+  private Step putOff = () -> {};
   private @Nullable Topics topics;
   private Runnable onOver = () -> {};
   private Runnable onReplySent = () -> {};
@@ -76,6 +79,7 @@ final class Call {
     this.request = request;
     this.response = request.response();
     this.outbox = outbox;
+    this.waiter = engine.coldReads().newWaiter(() -> run(() -> attempt(putOff)));
   }
 
   void start(Handler handler) {
@@ -113,6 +117,18 @@ final class Call {
             throw e;
           }
         });
+  }
+
+  /**
+   * Runs a step that may need messages from the disk, inside an operation. If it does, it is run
+   * again from its start once they have been read.
+   */
+  void attempt(Step step) throws IOException {
+    putOff = waiter.attempt(step::run) ? () -> {} : step;
+  }
+
+  boolean isWaitingForDisk() {
+    return waiter.isWaiting();
   }
 
   /** Returns the topics of the database that the call's metadata names, or else of database 0. */
@@ -175,6 +191,7 @@ final class Call {
   private void end(Runnable writeStatus) {
     if (!over) {
       over = true;
+      waiter.cancel();
       onOver.run();
       engine.whenDurable(
           () -> {

@@ -7,6 +7,7 @@ import io.sluice.broker.stream.Claims;
 import io.sluice.broker.stream.EntryId;
 import io.sluice.broker.stream.Group;
 import io.sluice.broker.stream.PendingFilter;
+import io.sluice.broker.stream.Prefetch;
 import io.sluice.broker.topic.Topics;
 import io.sluice.protocol.Limits;
 import io.sluice.v1.AutoClaimRequest;
@@ -41,6 +42,7 @@ final class Claiming {
     Group group = admit(topics, request.getTopic(), request.getGroup(), consumer);
     List<EntryId> ids = request.getIdsList().stream().map(Fields::item).toList();
 
+    new Prefetch(MessageEncoder.MAX_BYTES).entries(group.stream(), ids).load();
     encoder.begin(Limits.MAX_BATCH_MESSAGES, MessageEncoder.MAX_BYTES);
     ClaimResponse.Builder response = ClaimResponse.newBuilder();
     for (Claims.Result result : Claims.claim(group, consumer, ids, terms, nowMs, encoder)) {
@@ -58,6 +60,7 @@ final class Claiming {
     PendingFilter idle = PendingFilter.idleFor(Fields.minIdleMs(request.getMinIdleMs()), nowMs);
     Group group = admit(topics, request.getTopic(), request.getGroup(), consumer);
 
+    new Prefetch(MessageEncoder.MAX_BYTES).pending(group, start, idle, count).load();
     encoder.begin(count, MessageEncoder.MAX_BYTES);
     Claims.Sweep sweep =
         Claims.claimMatching(group, consumer, start, idle, count, dueAtMs, nowMs, encoder);
@@ -69,9 +72,9 @@ final class Claiming {
     return encoder.finish(response.build());
   }
 
-  private static Group admit(Topics topics, String topic, String groupName, Name consumer) {
+  private Group admit(Topics topics, String topic, String groupName, Name consumer) {
     Group group = topics.group(Fields.topic(topic), Fields.group(groupName));
-    topics.budget().admitRecovery(group, consumer);
+    engine.budget().admitRecovery(group, consumer);
     return group;
   }
 

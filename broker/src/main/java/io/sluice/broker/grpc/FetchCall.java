@@ -86,14 +86,15 @@ final class FetchCall extends UnaryCall {
 
     @Override
     public void wake() {
-      call.run(
-          () -> {
-            call.topics().requireStillThere(topic, group);
-            requireRoom();
-            if (!answerIfAny()) {
-              block();
-            }
-          });
+      call.run(() -> call.attempt(this::answerOrBlock));
+    }
+
+    private void answerOrBlock() {
+      call.topics().requireStillThere(topic, group);
+      requireRoom();
+      if (!answerIfAny()) {
+        block();
+      }
     }
   }
 }

@@ -56,6 +56,11 @@ final class MessageEncoder implements MessageSink {
   }
 
   @Override
+  public long maxBytes() {
+    return maxBytes;
+  }
+
+  @Override
   public boolean visit(Entry entry, long deliveryCount) {
     int before = out.length();
     if (count < maxMessages) {

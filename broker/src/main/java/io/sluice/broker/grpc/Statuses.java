@@ -15,11 +15,12 @@ final class Statuses {
   static GrpcStatus statusOf(ErrorCode code) {
     return switch (code) {
       case INVALID_REQUEST, MESSAGE_TOO_LARGE -> GrpcStatus.INVALID_ARGUMENT;
-      case REQUEST_TOO_LARGE, MEMORY_FULL -> GrpcStatus.RESOURCE_EXHAUSTED;
+      case REQUEST_TOO_LARGE, MEMORY_FULL, DISK_FULL -> GrpcStatus.RESOURCE_EXHAUSTED;
       case TOPIC_NOT_FOUND, GROUP_NOT_FOUND -> GrpcStatus.NOT_FOUND;
       case TOPIC_EXISTS, GROUP_EXISTS -> GrpcStatus.ALREADY_EXISTS;
       case OVERLOADED -> GrpcStatus.UNAVAILABLE;
       case SEQUENCE_TOO_OLD, IDS_EXHAUSTED -> GrpcStatus.FAILED_PRECONDITION;
+      case DATA_DAMAGED -> GrpcStatus.DATA_LOSS;
       case CONSUMER_REPLACED -> GrpcStatus.ABORTED;
     };
   }

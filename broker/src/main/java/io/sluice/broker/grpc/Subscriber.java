@@ -67,7 +67,11 @@ final class Subscriber implements BlockedReader {
   }
 
   boolean shouldGetInLine() {
-    return wait == null && creditMessages > 0 && creditBytes > 0 && !isBackedUp();
+    return wait == null && hasCredit() && !isBackedUp() && !call.isWaitingForDisk();
+  }
+
+  private boolean hasCredit() {
+    return creditMessages > 0 && creditBytes > 0;
   }
 
   void getInLine() {
@@ -91,11 +95,16 @@ final class Subscriber implements BlockedReader {
   @Override
   public void wake() {
     wait = null;
-    call.run(this::sendBatch);
+    call.run(() -> call.attempt(this::sendBatch));
   }
 
   private void sendBatch() {
     requireGroup();
+    // Either may have changed while it waited for the disk.
+    if (!hasCredit() || engine.outboxes().isFull()) {
+      getInLine();
+      return;
+    }
     encoder.begin(
         (int) Math.min(creditMessages, Limits.MAX_BATCH_MESSAGES),
         (int) Math.min(creditBytes, Http2.BATCH_BYTES));

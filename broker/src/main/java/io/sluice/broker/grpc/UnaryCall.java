@@ -44,8 +44,11 @@ abstract class UnaryCall implements Call.Handler {
       throw BrokerException.invalid("This method takes one request, and got none.");
     }
     request = null;
-    requireRoom();
-    handle(received);
+    call.attempt(
+        () -> {
+          requireRoom();
+          handle(received.duplicate());
+        });
   }
 
   void requireRoom() {

@@ -4,34 +4,20 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import io.sluice.broker.bytes.Name;
-import io.sluice.broker.keyspace.Databases;
-import io.sluice.broker.keyspace.Keyspace;
 import io.sluice.broker.stream.Group;
-import io.sluice.broker.stream.Stream;
 import io.sluice.broker.topic.Deliveries;
-import java.util.ArrayList;
-import java.util.List;
 
 /** One group's figures at one moment. They are read on the loop, and may be rendered off it. */
 record GroupGauges(int database, Name topic, Name group, long lag, long pending, long lagMs) {
 
-  static List<GroupGauges> readAll(Databases databases, long nowMs) {
-    List<GroupGauges> all = new ArrayList<>();
-    for (Keyspace keyspace : databases.all()) {
-      for (Stream stream : keyspace.streams().values()) {
-        for (Group group : stream.groups().values()) {
-          all.add(
-              new GroupGauges(
-                  stream.database(),
-                  stream.key(),
-                  group.name(),
-                  group.lag(),
-                  group.pending().count(),
-                  Deliveries.lagMs(group, nowMs)));
-        }
-      }
-    }
-    return all;
+  static GroupGauges of(Group group, long nowMs) {
+    return new GroupGauges(
+        group.stream().database(),
+        group.stream().key(),
+        group.name(),
+        group.lag(),
+        group.pending().count(),
+        Deliveries.lagMs(group, nowMs));
   }
 
   void registerIn(MeterRegistry registry) {

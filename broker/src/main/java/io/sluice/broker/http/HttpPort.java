@@ -1,13 +1,10 @@
 package io.sluice.broker.http;
 
-import io.micrometer.core.instrument.Gauge;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.sluice.broker.engine.Engine;
 import io.sluice.broker.engine.Port;
-import io.sluice.broker.topic.MemoryBudget;
 import io.vertx.core.Future;
-import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.http.HttpHeaders;
@@ -108,26 +105,16 @@ public final class HttpPort implements Port {
   }
 
   private Future<Buffer> scrape() {
-    MemoryBudget memory = engine.budget();
-    long usedBytes = memory.usedBytes();
-    Promise<List<GroupGauges>> durable = Promise.promise();
-    List<GroupGauges> gauges = GroupGauges.readAll(engine.databases(), engine.nowMs());
-    engine.whenDurable(() -> durable.complete(gauges));
-    return durable
-        .future()
-        .compose(all -> vertx.executeBlocking(() -> render(all, usedBytes, memory.limitBytes())));
+    BrokerGauges broker = BrokerGauges.of(engine);
+    return GroupScrape.run(engine)
+        .compose(groups -> vertx.executeBlocking(() -> render(groups, broker)));
   }
 
   /** A new registry each time holds exactly today's groups, and none that were deleted. */
-  private static Buffer render(List<GroupGauges> all, long usedBytes, long limitBytes) {
+  private static Buffer render(List<GroupGauges> all, BrokerGauges broker) {
     PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     all.forEach(gauges -> gauges.registerIn(registry));
-    Gauge.builder("sluice.data.memory.bytes", () -> usedBytes)
-        .description("The memory that messages, groups and producers take.")
-        .register(registry);
-    Gauge.builder("sluice.data.memory.limit.bytes", () -> limitBytes)
-        .description("The size of the data at which publishes are refused.")
-        .register(registry);
+    broker.registerIn(registry);
     return Buffer.buffer(registry.scrape());
   }
 }

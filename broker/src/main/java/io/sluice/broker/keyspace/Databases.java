@@ -1,20 +1,23 @@
 package io.sluice.broker.keyspace;
 
+import io.sluice.broker.stream.BlockStore;
 import io.sluice.broker.stream.MemoryMeter;
 import io.sluice.broker.stream.NodeLimits;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 
-/** The numbered keyspaces, and what they share: memory, the size of nodes, and the time. */
+/** The numbered keyspaces, and what they share: memory, blocks, the size of nodes, and the time. */
 public final class Databases {
   private final List<Keyspace> keyspaces = new ArrayList<>();
   private final MemoryMeter memory = new MemoryMeter();
+  private final BlockStore blocks;
   private NodeLimits nodeLimits = NodeLimits.DEFAULT;
   private long nowMs = Long.MIN_VALUE;
   private long expiredKeys;
 
-  public Databases(int count, KeyspaceEffects effects) {
+  public Databases(int count, KeyspaceEffects effects, BlockStore blocks) {
+    this.blocks = blocks;
     for (int database = 0; database < count; database++) {
       keyspaces.add(new Keyspace(this, database, effects));
     }
@@ -59,6 +62,10 @@ public final class Databases {
   /** Counts the keys that have expired since the broker started. */
   public long expiredKeys() {
     return expiredKeys;
+  }
+
+  BlockStore blocks() {
+    return blocks;
   }
 
   long nowMs() {

@@ -1,5 +1,10 @@
 package io.sluice.broker.keyspace;
 
+import io.sluice.broker.bytes.ByteReader;
+import io.sluice.broker.bytes.ByteWriter;
+import io.sluice.broker.bytes.ItemSink;
+import io.sluice.broker.bytes.ItemSource;
+import io.sluice.broker.bytes.MalformedBytes;
 import io.sluice.broker.bytes.Name;
 import io.sluice.broker.stream.FrozenStream;
 import io.sluice.broker.stream.Group;
@@ -15,6 +20,7 @@ import java.util.Objects;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** One database: its streams by key, and when they expire. */
@@ -62,7 +68,7 @@ public final class Keyspace {
   public Stream getOrCreate(Name key) {
     Stream stream = get(key);
     if (stream == null) {
-      stream = new Stream(new StreamKey(database, key), effects, all.memory());
+      stream = newStream(key);
       effects.streamCreated(stream);
       link(new Slot(stream, ++lastSerial, NO_EXPIRY));
     }
@@ -103,11 +109,56 @@ public final class Keyspace {
   /** Puts a copy of a stream from any database here, in place of any other that has the key. */
   public Stream copy(Stream source, Name key) {
     long serial = vacate(key);
-    Stream copy = new Stream(new StreamKey(database, key), effects, all.memory());
+    Stream copy = newStream(key);
     FrozenStream.copy(source, copy);
     effects.streamCopied(source, copy);
     link(new Slot(copy, serial, all.get(source.database()).expiresAtMs(source)));
     return copy;
+  }
+
+  /** Writes a stream for {@link #thaw}. */
+  public void freeze(Stream stream, ItemSink sink) {
+    ByteWriter out = sink.next();
+    stream.key().writeTo(out);
+    out.writeVarint(expiresAtMs(stream));
+    FrozenStream.freeze(stream, sink);
+  }
+
+  /** Adds a frozen stream, and reports no effects for doing so. On failure it adds nothing. */
+  public Stream thaw(ItemSource source) {
+    ByteReader in = source.next();
+    Stream stream = newStream(Name.readFrom(in));
+    try {
+      long expiresAtMs = in.readVarint();
+      MalformedBytes.require(!byKey.containsKey(stream.key()), "a key is there twice");
+      FrozenStream.thaw(source, stream);
+      link(new Slot(stream, ++lastSerial, expiresAtMs));
+      return stream;
+    } catch (RuntimeException e) {
+      stream.discard();
+      throw e;
+    }
+  }
+
+  /** Returns the serial of the newest key. */
+  public long lastSerial() {
+    return lastSerial;
+  }
+
+  /**
+   * Visits the streams whose serial is above {@code after} and at most {@code upTo}, expired ones
+   * too, for as long as the visitor asks for more. Returns where to go on after.
+   */
+  public long walk(long after, long upTo, Predicate<Stream> visitor) {
+    for (Slot slot : Slot.after(bySerial, after)) {
+      if (slot.serial() > upTo) {
+        break;
+      }
+      if (!visitor.test(slot.stream())) {
+        return slot.serial();
+      }
+    }
+    return upTo;
   }
 
   /** Returns the last millisecond of the stream's life, or {@link #NO_EXPIRY}. */
@@ -166,6 +217,10 @@ public final class Keyspace {
       }
     }
     return byExpiry.isEmpty() ? Long.MAX_VALUE : byExpiry.first().expiresAtMs();
+  }
+
+  private Stream newStream(Name key) {
+    return new Stream(new StreamKey(database, key), effects, all.blocks(), all.memory());
   }
 
   private @Nullable Slot slot(Name key) {

@@ -22,6 +22,13 @@ record Slot(Stream stream, long serial, long expiresAtMs) {
     return slots.isEmpty() ? slots : slots.headSet(new Slot(slots.first().stream, serial, 0), true);
   }
 
+  /** Returns the rest of that set. */
+  static NavigableSet<Slot> after(NavigableSet<Slot> slots, long serial) {
+    return slots.isEmpty()
+        ? slots
+        : slots.tailSet(new Slot(slots.first().stream, serial, 0), false);
+  }
+
   boolean hasExpired(long nowMs) {
     return expiresAtMs != Keyspace.NO_EXPIRY && nowMs > expiresAtMs;
   }

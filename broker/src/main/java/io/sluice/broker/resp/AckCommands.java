@@ -82,7 +82,8 @@ final class AckCommands {
     }
     List<EntryId> ids = Ids.list(args, firstId, firstId + (int) idCount);
     if (force) {
-      client.topics().budget().admitPending(ids.size());
+      client.engine().budget().admitPending(ids.size());
+      client.prefetch().entries(group.stream(), ids).load();
     }
     long nacked = 0;
     for (EntryId id : ids) {

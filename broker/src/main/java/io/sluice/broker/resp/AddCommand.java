@@ -7,6 +7,7 @@ import io.sluice.broker.stream.EntryId;
 import io.sluice.broker.stream.IdempotentIds;
 import io.sluice.broker.stream.NodeLimits;
 import io.sluice.broker.stream.Stream;
+import io.sluice.broker.stream.Trim;
 import io.sluice.broker.topic.BrokerException;
 import io.sluice.protocol.Limits;
 
@@ -66,14 +67,18 @@ final class AddCommand {
     EntryId id = request.idIn(stream, nowMs);
     fill(args, request.firstField());
     client.topics().admit(batch, nowMs);
+    Trim trim = client.reachedLimit ? null : request.trim();
+    if (trim != null && stream != null) {
+      client.prefetch().trim(stream, trim, 1).load();
+    }
 
     stream = stream == null ? keyspace.getOrCreate(key) : stream;
     stream.append(id, 1, batch.packed(), keyspace.nodeLimits());
     if (token != null) {
       stream.idempotentIds().remember(new IdempotentIds.Use(token, id, nowMs));
     }
-    if (request.trim() != null && !client.reachedLimit) {
-      request.trim().apply(stream);
+    if (trim != null) {
+      trim.apply(stream);
     }
     client.out().id(id);
   }

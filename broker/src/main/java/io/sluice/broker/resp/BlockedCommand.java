@@ -20,6 +20,9 @@ abstract class BlockedCommand {
   /** Stops listening for whatever would answer it. */
   void stopWaiting() {}
 
+  /** Called inside an operation, once the blocks that it was waiting for have been read. */
+  void tryAgain() {}
+
   long memoryBytes() {
     return 0;
   }
@@ -60,6 +63,7 @@ abstract class BlockedCommand {
   final void abandon() {
     timeout.cancel();
     stopWaiting();
+    client.waiter.cancel();
     client.blocked = null;
   }
 }

@@ -8,6 +8,7 @@ import io.sluice.broker.stream.Entry;
 import io.sluice.broker.stream.EntryId;
 import io.sluice.broker.stream.EntryVisitor;
 import io.sluice.broker.stream.Group;
+import io.sluice.broker.stream.PendingFilter;
 import java.util.List;
 import java.util.OptionalLong;
 
@@ -73,8 +74,9 @@ final class ClaimCommands {
             newCount < 0 ? OptionalLong.empty() : OptionalLong.of(newCount),
             force);
     if (force) {
-      client.topics().budget().admitPending(ids.size());
+      client.engine().budget().admitPending(ids.size());
     }
+    client.prefetch().entries(group.stream(), ids).load();
     ClaimedEntries claimed = ClaimedEntries.begin(group, consumer, justId, client);
     if (position.isAfter(group.position())) {
       group.moveTo(position, group.entriesRead());
@@ -107,13 +109,13 @@ final class ClaimCommands {
     long nowMs = client.nowMs();
     ClaimTerms terms =
         new ClaimTerms(minIdleMs, nowMs, Delivery.NEVER_DUE, !justId, OptionalLong.empty(), false);
+    int most = (int) Math.min(count, MAX_SWEPT_AT_ONCE);
+    client.prefetch().autoClaim(group, from, PendingFilter.idleFor(minIdleMs, nowMs), most).load();
     RespWriter out = client.out();
     out.array(3);
     int cursorPlace = out.length();
     ClaimedEntries claimed = ClaimedEntries.begin(group, consumer, justId, client);
-    Claims.Sweep sweep =
-        Claims.autoClaim(
-            group, consumer, from, (int) Math.min(count, MAX_SWEPT_AT_ONCE), terms, nowMs, claimed);
+    Claims.Sweep sweep = Claims.autoClaim(group, consumer, from, most, terms, nowMs, claimed);
     claimed.end();
     out.insertId(cursorPlace, sweep.next() == null ? EntryId.MIN : sweep.next());
     out.array(sweep.deleted().size());
@@ -136,7 +138,7 @@ final class ClaimCommands {
     /** Refuses a claim that there is no room for. */
     static ClaimedEntries begin(Group group, Name consumer, boolean justId, Client client) {
       client.out().requireRoom();
-      client.topics().budget().admitRecovery(group, consumer);
+      client.engine().budget().admitRecovery(group, consumer);
       return new ClaimedEntries(client.out(), justId);
     }
 

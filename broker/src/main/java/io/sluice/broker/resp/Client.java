@@ -1,10 +1,12 @@
 package io.sluice.broker.resp;
 
 import io.sluice.broker.bytes.Name;
+import io.sluice.broker.engine.ColdReads;
 import io.sluice.broker.engine.Engine;
 import io.sluice.broker.engine.Watches;
 import io.sluice.broker.keyspace.Keyspace;
 import io.sluice.broker.stream.Group;
+import io.sluice.broker.stream.Prefetch;
 import io.sluice.broker.stream.Stream;
 import io.sluice.broker.topic.Topics;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +25,9 @@ final class Client {
 
     /** Sends what has been written, and goes on with the commands that have waited. */
     void unblocked();
+
+    /** Goes on at once with the command that was put off. */
+    void blocksLoaded();
 
     /** Runs no further command, and closes once the replies so far have been sent. */
     void closeAfterReplies();
@@ -46,6 +51,11 @@ final class Client {
   /** The command that holds back its later ones. */
   @Nullable BlockedCommand blocked;
 
+  /** The command that is waiting for the disk, and comes before any other. */
+  @Nullable Arguments putOff;
+
+  final ColdReads.Waiter waiter;
+
   /** Inside EXEC a command never blocks, but answers as if its wait had run out. */
   boolean inExec;
 
@@ -62,9 +72,23 @@ final class Client {
     this.engine = engine;
     this.wire = wire;
     this.out = out;
+    this.waiter = engine.coldReads().newWaiter(this::blocksLoaded);
     this.topics = engine.topics(0);
     this.connectedAtMs = engine.nowMs();
     this.activeAtMs = connectedAtMs;
+  }
+
+  private void blocksLoaded() {
+    if (blocked == null) {
+      wire.blocksLoaded();
+    } else {
+      engine.run(blocked::tryAgain);
+    }
+  }
+
+  /** Begins to work out what a command needs from the disk. */
+  Prefetch prefetch() {
+    return new Prefetch(engine.limits().replyBytes());
   }
 
   Engine engine() {
@@ -137,9 +161,10 @@ final class Client {
     unwatch();
   }
 
-  /** Returns the memory that it holds in queued commands, watched keys and a blocked read. */
+  /** Returns the memory that it holds in queued commands, watched keys and a command that waits. */
   long memoryBytes() {
     return (transaction == null ? 0 : transaction.memoryBytes())
+        + (putOff == null ? 0 : putOff.spanBytes() + putOff.indexBytes())
         + (watch == null ? 0 : watch.memoryBytes())
         + (blocked == null ? 0 : blocked.memoryBytes());
   }
@@ -147,6 +172,8 @@ final class Client {
   /** Lets go of everything. A read that it was blocked in takes nothing. */
   void disconnected() {
     endTransaction();
+    waiter.cancel();
+    putOff = null;
     if (blocked != null) {
       blocked.abandon();
     }

@@ -50,7 +50,8 @@ final class ConfigCommands {
     all.put("stream-idmp-duration", IdempotentIds.Window.DEFAULT.seconds());
     all.put("stream-idmp-maxsize", IdempotentIds.Window.DEFAULT.maxPerProducer());
     all.put("appendonly", "yes");
-    all.put("appendfsync", "always");
+    all.put(
+        "appendfsync", engine.storageFigures().files().syncsEveryFrame() ? "always" : "everysec");
     all.put("save", "");
     all.put("cluster-enabled", "no");
     all.put("databases", Limits.DATABASES);

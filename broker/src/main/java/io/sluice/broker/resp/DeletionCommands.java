@@ -6,9 +6,9 @@ import io.sluice.broker.stream.Group;
 import io.sluice.broker.stream.References;
 import io.sluice.broker.stream.Stream;
 import io.sluice.broker.stream.Trim;
+import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** XTRIM, XDEL, XDELEX and XACKDEL. */
 final class DeletionCommands {
@@ -40,14 +40,18 @@ final class DeletionCommands {
       return new IdList(references == null ? References.KEEP : references, first, (int) count);
     }
 
-    /** Answers with what became of each ID. With no action, all are missing. */
-    void apply(Arguments args, RespWriter out, @Nullable Function<EntryId, Deletions.Fate> action) {
+    void answerAllMissing(RespWriter out) {
       out.array(count);
-      if (action == null) {
-        IntStream.range(0, count).forEach(i -> out.integer(codeOf(Deletions.Fate.MISSING)));
-      } else {
-        Ids.list(args, first, first + count).forEach(id -> out.integer(codeOf(action.apply(id))));
-      }
+      IntStream.range(0, count).forEach(i -> out.integer(codeOf(Deletions.Fate.MISSING)));
+    }
+
+    /** Answers with what became of each ID. */
+    void apply(
+        Arguments args, Client client, Stream stream, Function<EntryId, Deletions.Fate> action) {
+      List<EntryId> ids = Ids.list(args, first, first + count);
+      client.prefetch().entries(stream, ids).load();
+      client.out().array(count);
+      ids.forEach(id -> client.out().integer(codeOf(action.apply(id))));
     }
   }
 
@@ -80,6 +84,9 @@ final class DeletionCommands {
   private static void xtrim(Arguments args, Client client) {
     Trim trim = TrimOptions.parse(args, 2, client.keyspace().nodeLimits());
     Stream stream = client.keyspace().get(args.name(1));
+    if (stream != null) {
+      client.prefetch().trim(stream, trim, 0).load();
+    }
     client.out().integer(stream == null ? 0 : trim.apply(stream));
   }
 
@@ -87,7 +94,9 @@ final class DeletionCommands {
     Stream stream = client.keyspace().get(args.name(1));
     long deleted = 0;
     if (stream != null) {
-      for (EntryId id : Ids.list(args, 2, args.count())) {
+      List<EntryId> ids = Ids.list(args, 2, args.count());
+      client.prefetch().entries(stream, ids).load();
+      for (EntryId id : ids) {
         deleted += Deletions.delete(stream, id, References.KEEP) == Deletions.Fate.DELETED ? 1 : 0;
       }
     }
@@ -97,19 +106,25 @@ final class DeletionCommands {
   private static void xdelex(Arguments args, Client client) {
     IdList ids = IdList.parse(args, 2);
     Stream stream = client.keyspace().get(args.name(1));
-    ids.apply(
-        args,
-        client.out(),
-        stream == null ? null : id -> Deletions.delete(stream, id, ids.references));
+    if (stream == null) {
+      ids.answerAllMissing(client.out());
+    } else {
+      ids.apply(args, client, stream, id -> Deletions.delete(stream, id, ids.references));
+    }
   }
 
   private static void xackdel(Arguments args, Client client) {
     IdList ids = IdList.parse(args, 3);
     Group group = client.keyspace().group(args.name(1), args.name(2));
-    ids.apply(
-        args,
-        client.out(),
-        group == null ? null : id -> Deletions.ackAndDelete(group, id, ids.references).fate());
+    if (group == null) {
+      ids.answerAllMissing(client.out());
+    } else {
+      ids.apply(
+          args,
+          client,
+          group.stream(),
+          id -> Deletions.ackAndDelete(group, id, ids.references).fate());
+    }
   }
 
   private static int codeOf(Deletions.Fate fate) {

@@ -68,7 +68,13 @@ final class Dispatcher {
     int start = client.out().length();
     clients.commandsRun++;
     try {
-      command.action.run(args, client);
+      if (client.inExec) {
+        client.engine().coldReads().runInPlace(() -> command.action.run(args, client));
+      } else if (!client.waiter.attempt(() -> command.action.run(args, client))) {
+        clients.commandsRun--;
+        client.out().rewindTo(start);
+        client.putOff = args.copyFrom(0);
+      }
     } catch (RespError e) {
       replaceWithError(start, e, client);
     } catch (BrokerException e) {

@@ -83,7 +83,7 @@ final class GroupCommands {
     if (stream != null && stream.group(name) != null) {
       throw new RespError("BUSYGROUP Consumer Group name already exists");
     }
-    client.topics().budget().admitDelivery();
+    client.engine().budget().admitDelivery();
     client.keyspace().getOrCreate(key).createGroup(name, position, options.entriesRead);
     client.out().ok();
   }
@@ -109,7 +109,7 @@ final class GroupCommands {
     Name name = args.name(4);
     boolean missing = group.consumer(name) == null;
     if (missing) {
-      client.topics().budget().admitDelivery();
+      client.engine().budget().admitDelivery();
       group.seeConsumer(name, client.nowMs());
     }
     client.out().integer(missing);

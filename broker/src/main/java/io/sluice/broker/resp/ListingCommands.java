@@ -52,13 +52,13 @@ final class ListingCommands {
     long next = streams ? collect(client, cursor, count, pattern, keys) : 0;
     client.out().array(2);
     client.out().bulk(Long.toString(next));
-    write(keys, client.out());
+    client.out().each(keys, client.out()::bulk);
   }
 
   private static void keys(Arguments args, Client client) {
     List<Name> keys = new ArrayList<>();
     collect(client, 0, Long.MAX_VALUE, args.text(1), keys);
-    write(keys, client.out());
+    client.out().each(keys, client.out()::bulk);
   }
 
   private static long collect(
@@ -74,9 +74,5 @@ final class ListingCommands {
                 keys.add(key);
               }
             });
-  }
-
-  private static void write(List<Name> keys, RespWriter out) {
-    out.each(keys, out::bulk);
   }
 }

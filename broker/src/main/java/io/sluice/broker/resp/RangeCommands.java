@@ -2,6 +2,7 @@ package io.sluice.broker.resp;
 
 import io.sluice.broker.stream.EntryId;
 import io.sluice.broker.stream.EntryVisitor;
+import io.sluice.broker.stream.Prefetch;
 import io.sluice.broker.stream.Ranges;
 import io.sluice.broker.stream.Stream;
 
@@ -58,6 +59,11 @@ final class RangeCommands {
     } else if (count <= 0) {
       out.nilArray();
     } else {
+      Prefetch prefetch = client.prefetch();
+      (reverse
+              ? prefetch.backward(stream, low, high, count)
+              : prefetch.forward(stream, low, high, count))
+          .load();
       int start = out.length();
       out.wrapInArray(
           start,

@@ -9,11 +9,15 @@ import io.sluice.broker.stream.Entry;
 import io.sluice.broker.stream.EntryId;
 import io.sluice.broker.stream.EntryVisitor;
 import io.sluice.broker.stream.Group;
+import io.sluice.broker.stream.GroupConsumer;
 import io.sluice.broker.stream.GroupReads;
 import io.sluice.broker.stream.IdleReads;
+import io.sluice.broker.stream.PendingFilter;
+import io.sluice.broker.stream.Prefetch;
 import io.sluice.broker.stream.Ranges;
 import io.sluice.broker.stream.Stream;
-import io.sluice.broker.topic.MemoryBudget;
+import io.sluice.broker.topic.Budget;
+import java.util.Objects;
 
 /**
  * One try at answering XREAD or XREADGROUP. A full reply ends the read early, and what it leaves
@@ -21,10 +25,11 @@ import io.sluice.broker.topic.MemoryBudget;
  */
 final class ReadReply {
   private final ReadRequest request;
+  private final Client client;
   private final Keyspace keyspace;
   private final RespWriter out;
   private final long nowMs;
-  private final MemoryBudget budget;
+  private final Budget budget;
   private final int start;
   private long entries;
   private boolean claiming;
@@ -32,16 +37,18 @@ final class ReadReply {
 
   ReadReply(ReadRequest request, Client client) {
     this.request = request;
+    this.client = client;
     this.keyspace = client.keyspace();
     this.out = client.out();
     this.nowMs = client.nowMs();
-    this.budget = client.topics().budget();
+    this.budget = client.engine().budget();
     this.claiming = request.minIdleMs != ReadRequest.ABSENT;
     this.start = out.length();
   }
 
   /** Writes the reply if there is anything to say. A history read lists even an empty stream. */
   boolean write() {
+    prefetch();
     int streams = 0;
     for (Source source : request.sources) {
       int streamStart = out.length();
@@ -62,6 +69,41 @@ final class ReadReply {
     return streams > 0;
   }
 
+  private void prefetch() {
+    Prefetch prefetch =
+        new Prefetch(Math.min(request.maxBytes, client.engine().limits().replyBytes()));
+    long count = Math.min(request.count, request.maxCount);
+    for (Source source : request.sources) {
+      Stream stream = keyspace.get(source.key());
+      if (stream != null && stream.hasEntriesOnDiskAlone()) {
+        plan(source, stream, count, prefetch);
+      }
+    }
+    prefetch.load();
+  }
+
+  private void plan(Source source, Stream stream, long count, Prefetch prefetch) {
+    EntryId from = Objects.requireNonNullElse(source.after().next(), EntryId.MAX);
+    if (request.group == null) {
+      if (source.start() == Start.LAST) {
+        prefetch.backward(stream, from, EntryId.MAX, 1);
+      } else {
+        prefetch.forward(stream, from, EntryId.MAX, count);
+      }
+      return;
+    }
+    Group group = request.groupIn(keyspace, source.key());
+    GroupConsumer consumer = group.consumer(request.consumer);
+    if (source.start() != Start.AFTER_ID) {
+      if (claiming) {
+        prefetch.idle(group, request.minIdleMs, count, nowMs);
+      }
+      prefetch.unread(group, count);
+    } else if (consumer != null) {
+      prefetch.pending(group, from, PendingFilter.ALL.heldBy(consumer), count);
+    }
+  }
+
   private long follow(Source source) {
     Stream stream = keyspace.get(source.key());
     EntryId from = source.after().next();
@@ -78,7 +120,10 @@ final class ReadReply {
     Name consumer = request.consumer;
     boolean hasRoomForNew = budget.hasRoomForDelivery();
     boolean recovering = claiming || source.start() == Start.AFTER_ID;
-    if (!hasRoomForNew && !(recovering && budget.tryAdmitRecovery(group, consumer))) {
+    boolean admitted = hasRoomForNew || (recovering && budget.tryAdmitRecovery(group, consumer));
+    client.reachedLimit |=
+        client.inExec && !(source.start() == Start.AFTER_ID ? admitted : hasRoomForNew);
+    if (!admitted) {
       return 0; // Not even the consumer's name may be added.
     }
     if (source.start() == Start.AFTER_ID) {

@@ -55,7 +55,12 @@ final class RespConnection implements Client.Wire {
     this.client = clients.connect(this);
     this.out = client.out();
     this.outbox = engine.outboxes().open(this::abort);
-    this.currentCommand = () -> dispatcher.dispatch(parser.arguments(), client);
+    this.currentCommand =
+        () -> {
+          Arguments args = client.putOff == null ? parser.arguments() : client.putOff;
+          client.putOff = null;
+          dispatcher.dispatch(args, client);
+        };
   }
 
   /** Takes input. The array is free again when this returns. */
@@ -111,6 +116,11 @@ final class RespConnection implements Client.Wire {
   }
 
   @Override
+  public void blocksLoaded() {
+    runCommands();
+  }
+
+  @Override
   public void closeAfterReplies() {
     quitting = true;
   }
@@ -127,7 +137,7 @@ final class RespConnection implements Client.Wire {
       return;
     }
     try {
-      while (mayRun() && parser.next()) {
+      while (mayRun() && (client.putOff != null || parser.next())) {
         engine.run(currentCommand);
       }
     } catch (RespError notResp) {
@@ -145,7 +155,7 @@ final class RespConnection implements Client.Wire {
     }
     parser.keepRest();
     // A write that ends at once clears the field, and has this method run again later.
-    boolean waiting = !mayRun() && parser.bufferedBytes() > 0;
+    boolean waiting = !mayRun() && (parser.bufferedBytes() > 0 || client.putOff != null);
     stalled = waiting;
     flush();
     if (quitting || (inputEnded && (client.blocked != null || (!waiting && !paused)))) {
@@ -172,6 +182,7 @@ final class RespConnection implements Client.Wire {
 
   private boolean mayRun() {
     return client.blocked == null
+        && !client.waiter.isWaiting()
         && !quitting
         && outbox.bytes() + out.length() < engine.limits().replyBytes() / 8
         && !engine.isCongested()

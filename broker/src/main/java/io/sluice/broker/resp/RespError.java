@@ -36,7 +36,8 @@ final class RespError extends RuntimeException {
     if (refusal.code() == ErrorCode.MEMORY_FULL) {
       return overLimit("OOM command not allowed when used memory > 'maxmemory'.");
     }
-    return overLimit("ERR " + quote(Name.of(String.valueOf(refusal.getMessage()))));
+    String code = refusal.code() == ErrorCode.DISK_FULL ? "DISKFULL " : "ERR ";
+    return overLimit(code + quote(Name.of(String.valueOf(refusal.getMessage()))));
   }
 
   static RespError syntax() {

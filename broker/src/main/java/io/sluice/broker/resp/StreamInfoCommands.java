@@ -10,6 +10,7 @@ import io.sluice.broker.stream.PendingFilter;
 import io.sluice.broker.stream.PendingRun;
 import io.sluice.broker.stream.Ranges;
 import io.sluice.broker.stream.Stream;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -45,6 +46,11 @@ final class StreamInfoCommands {
     Stream stream = client.stream(args, 2);
     RespWriter out = client.out();
     if (args.count() == 3) {
+      client
+          .prefetch()
+          .forward(stream, EntryId.MIN, EntryId.MAX, 1)
+          .backward(stream, EntryId.MIN, EntryId.MAX, 1)
+          .load();
       out.map(SHARED_STREAM_FIELDS + 3);
       writeSharedFields(stream, client);
       out.field("groups").integer(stream.groups().size());
@@ -53,6 +59,11 @@ final class StreamInfoCommands {
       return;
     }
     long count = fullCount(args);
+    client
+        .prefetch()
+        .forward(stream, EntryId.MIN, EntryId.MAX, count)
+        .backlogs(stream.groups().values())
+        .load();
     out.map(SHARED_STREAM_FIELDS + 2);
     writeSharedFields(stream, client);
     int start = out.field("entries").length();
@@ -159,8 +170,10 @@ final class StreamInfoCommands {
 
   private static void groups(Arguments args, Client client) {
     RespWriter out = client.out();
+    Collection<Group> groups = client.stream(args, 2).groups().values();
+    client.prefetch().backlogs(groups).load();
     out.each(
-        client.stream(args, 2).groups().values(),
+        groups,
         group -> {
           out.map(6);
           out.field("name").bulk(group.name());

@@ -68,17 +68,31 @@ final class StreamRead extends BlockedCommand implements BlockedReader {
   @Override
   public void wake() {
     client.out().beginReply();
+    int start = client.out().length();
     try {
-      if (tryToAnswer()) {
-        finish();
-      } else {
+      if (!client.waiter.attempt(this::answerOrListen)) {
+        client.out().rewindTo(start);
         client.out().recycleIfEmpty();
-        listen();
       }
     } catch (RespError noGroup) {
       fail(noGroup);
     } catch (BrokerException refusal) {
+      client.out().rewindTo(start);
       fail(RespError.of(refusal));
+    }
+  }
+
+  @Override
+  void tryAgain() {
+    wake();
+  }
+
+  private void answerOrListen() {
+    if (tryToAnswer()) {
+      finish();
+    } else {
+      client.out().recycleIfEmpty();
+      listen();
     }
   }
 

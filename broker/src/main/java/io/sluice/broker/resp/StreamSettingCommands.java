@@ -77,7 +77,7 @@ final class StreamSettingCommands {
             seconds == 0 ? old.seconds() : seconds,
             perProducer == 0 ? old.maxPerProducer() : perProducer);
     if (!window.equals(old)) {
-      client.topics().budget().admitDelivery();
+      client.engine().budget().admitDelivery();
       stream.idempotentIds().setWindow(window);
     }
     client.out().ok();
@@ -106,7 +106,7 @@ final class StreamSettingCommands {
     if (!stream.contains(id)) {
       throw new RespError("ERR No such message in stream");
     }
-    client.topics().budget().admitPublish(0);
+    client.engine().budget().admitPublish(0);
     EntryId earlier = stream.idempotentIds().find(token, client.nowMs());
     if (earlier == null) {
       stream.idempotentIds().remember(new IdempotentIds.Use(token, id, client.nowMs()));

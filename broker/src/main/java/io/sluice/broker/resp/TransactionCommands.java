@@ -77,7 +77,7 @@ final class TransactionCommands {
     }
     admit(transaction, client);
     client.out().array(transaction.size());
-    client.topics().budget().runAdmitted(() -> runAll(transaction, client));
+    client.engine().budget().runAdmitted(() -> runAll(transaction, client));
   }
 
   /** A full broker refuses the whole, or an ack could go through without its publish. */
@@ -85,7 +85,7 @@ final class TransactionCommands {
     long growthBytes = transaction.growthBytes(client.keyspace());
     try {
       if (growthBytes > 0) {
-        client.topics().budget().admitPublish(growthBytes);
+        client.engine().budget().admitPublish(growthBytes);
       }
     } catch (BrokerException full) {
       throw discardedBecause(RespError.of(full).text());

@@ -1,7 +1,6 @@
 package io.sluice.broker.storage;
 
 import static java.nio.file.StandardOpenOption.CREATE;
-import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.Closeable;
@@ -11,17 +10,20 @@ import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * The directory that holds a broker's data, locked against other brokers. The operating system
  * releases the lock when the process ends, so a crash leaves nothing to clean up.
  */
 public final class DataDirectory implements Closeable {
-  private final Path journal;
+  private final Path root;
   private final FileChannel lockFile;
 
-  private DataDirectory(Path journal, FileChannel lockFile) {
-    this.journal = journal;
+  private DataDirectory(Path root, FileChannel lockFile) {
+    this.root = root;
     this.lockFile = lockFile;
   }
 
@@ -31,8 +33,8 @@ public final class DataDirectory implements Closeable {
     if (Files.exists(root) && !Files.isDirectory(root)) {
       throw new StorageException("The data directory " + root + " is a file.");
     }
-    Path journal = root.resolve("journal");
-    createDurably(journal);
+    createDurably(root.resolve("journal"));
+    createDurably(root.resolve("segments"));
     FileChannel lockFile = FileChannel.open(root.resolve("lock"), CREATE, WRITE);
     if (!tryLock(lockFile)) {
       lockFile.close();
@@ -40,7 +42,16 @@ public final class DataDirectory implements Closeable {
           "The data directory %s is in use by another broker. Stop it, or choose another with --data-dir."
               .formatted(root));
     }
-    return new DataDirectory(journal, lockFile);
+    DataDirectory directory = new DataDirectory(root, lockFile);
+    try {
+      // After kill -9 a name may not be durable yet, and recovery deletes what it has replaced.
+      DiskFile.syncDirectory(directory.journal());
+      DiskFile.syncDirectory(root);
+    } catch (IOException e) {
+      directory.close();
+      throw e;
+    }
+    return directory;
   }
 
   private static boolean tryLock(FileChannel file) throws IOException {
@@ -59,19 +70,47 @@ public final class DataDirectory implements Closeable {
       Files.createDirectories(
           directory,
           PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
-      sync(parent);
+      DiskFile.syncDirectory(parent);
     }
   }
 
-  /** Makes the names in a directory durable. */
-  static void sync(Path directory) throws IOException {
-    try (FileChannel channel = FileChannel.open(directory, READ)) {
-      channel.force(true);
+  /** Returns the files whose names match, in the order of their names. */
+  static List<Path> list(Path directory, Pattern name) throws IOException {
+    try (Stream<Path> listing = Files.list(directory)) {
+      return listing
+          .filter(file -> name.matcher(String.valueOf(file.getFileName())).matches())
+          .sorted()
+          .toList();
     }
   }
 
-  public Path journal() {
-    return journal;
+  /** Returns the size of the disk that it is on. */
+  public long diskBytes() throws IOException {
+    return Files.getFileStore(root).getTotalSpace();
+  }
+
+  Path root() {
+    return root;
+  }
+
+  Path journal() {
+    return root.resolve("journal");
+  }
+
+  Path segments() {
+    return root.resolve("segments");
+  }
+
+  Path checkpoint() {
+    return root.resolve("checkpoint");
+  }
+
+  Path checkpointDraft() {
+    return root.resolve("checkpoint.tmp");
+  }
+
+  Path ballast() {
+    return root.resolve("ballast");
   }
 
   @Override

@@ -2,112 +2,153 @@ package io.sluice.broker.storage;
 
 import io.sluice.broker.bytes.ByteReader;
 import io.sluice.broker.engine.Journal;
-import io.sluice.broker.engine.Loop;
-import java.io.Closeable;
 import java.io.IOException;
-import java.io.InterruptedIOException;
-import java.nio.file.Path;
-import java.util.Objects;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * The journal in local files, with an fdatasync for every frame.
+ * The journal in local files. Confined to the loop.
  *
  * <p>Handing a frame to another thread costs about as much as a fast disk's sync. So the loop syncs
  * a small frame itself while the disk has been quick, and otherwise keeps serving while a thread
  * waits for the disk.
  */
-public final class FileJournal implements Journal, Closeable {
-  private static final long FULL_FILE_BYTES = 64 << 20;
+final class FileJournal implements Journal {
+  private static final Logger LOG = LoggerFactory.getLogger(FileJournal.class);
   private static final int SMALL_FRAME_BYTES = 112 << 10;
   private static final long QUICK_SYNC_NANOS = 500_000;
+  private static final long SYNC_INTERVAL_MS = 1000;
+  private static final long FULL_DISK_RETRY_MS = 100;
 
-  /** An end mark is a write to the disk of its own, so not every frame gets one. */
-  private static final long MARK_INTERVAL_MS = 100;
+  private record Append(ByteReader frame, Runnable onCommitted) {}
 
-  private final Path directory;
-  private final Loop loop;
-  private final long fullFileBytes;
-  private final ScheduledExecutorService diskThread =
-      Executors.newSingleThreadScheduledExecutor(task -> new Thread(task, "sluice-journal"));
-  private @Nullable JournalWriter writer;
+  private record Roll(long firstSequence, boolean recycle, Consumer<Boolean> onDone) {}
 
-  /** An end mark is the last step of an append, and so fails as that would. */
-  private volatile Consumer<Throwable> onMarkFailed = failure -> {};
+  private final JournalWriter writer;
+  private final Worker.Control control;
+  private final Worker worker;
+  private final LongSupplier nanoTime;
+  private @Nullable Append append;
+  private @Nullable Roll roll;
+  private long nextSequence;
+  private boolean busy;
+  private boolean tidying;
+  private boolean stuck;
+  private long syncedAtMs;
 
   /** A moving average over small frames. The hand-overs order the two threads' use of it. */
   private long smallSyncNanos;
 
-  public FileJournal(Path directory, Loop loop) {
-    this(directory, loop, FULL_FILE_BYTES);
+  FileJournal(JournalWriter writer, long nextSequence, Worker.Control control, Host host) {
+    this.writer = writer;
+    this.nextSequence = nextSequence;
+    this.control = control;
+    this.worker = new Worker(control, host.journalThread());
+    this.nanoTime = host.nanoTime();
   }
 
-  FileJournal(Path directory, Loop loop, long fullFileBytes) {
-    this.directory = directory;
-    this.loop = loop;
-    this.fullFileBytes = fullFileBytes;
+  /** Returns the number of the first frame that has not been committed. */
+  long nextSequence() {
+    return nextSequence;
+  }
+
+  long fileBytes() {
+    return writer.fileBytes();
   }
 
   @Override
-  public void recover(Consumer<ByteReader> reader) throws IOException {
-    JournalRecovery.End end = JournalRecovery.replay(directory, reader);
-    if (end == null) {
-      end = JournalWriter.createFile(directory, JournalWriter.FIRST_SEQUENCE);
+  public void append(ByteReader frame, Runnable onCommitted) {
+    append = new Append(frame, onCommitted);
+    proceed();
+  }
+
+  /**
+   * Has a frame begin a new file. The callback hears whether there was room for one, and then all
+   * the frames before are durable.
+   */
+  void rollBefore(long firstSequence, boolean recycle, Consumer<Boolean> onDone) {
+    roll = new Roll(firstSequence, recycle, onDone);
+    proceed();
+  }
+
+  /** Does what is too costly for every frame: the end mark, and under everysec the sync. */
+  void tidy(long nowMs) {
+    if (tidying) {
+      return;
     }
-    writer = new JournalWriter(directory, end, fullFileBytes);
-    var unused =
-        diskThread.scheduleWithFixedDelay(
-            this::markEnd, MARK_INTERVAL_MS, MARK_INTERVAL_MS, TimeUnit.MILLISECONDS);
+    tidying = true;
+    boolean sync = Math.abs(nowMs - syncedAtMs) >= SYNC_INTERVAL_MS;
+    syncedAtMs = sync ? nowMs : syncedAtMs;
+    worker.run(
+        () -> {
+          if (sync) {
+            writer.sync();
+          }
+          writer.markEnd();
+          return false;
+        },
+        stillTidying -> tidying = stillTidying);
   }
 
-  @Override
-  public void append(ByteReader frame, Runnable onCommitted, Consumer<Throwable> onFailed) {
-    onMarkFailed = onFailed;
-    if (frame.remaining() < SMALL_FRAME_BYTES && smallSyncNanos < QUICK_SYNC_NANOS) {
-      write(frame, onCommitted, onFailed).run();
+  private void proceed() {
+    if (busy) {
+      return;
+    }
+    if (roll != null && roll.firstSequence() == nextSequence) {
+      startRoll(roll);
+    } else if (append != null) {
+      startAppend(append);
+    }
+  }
+
+  private void startRoll(Roll wanted) {
+    busy = true;
+    worker.run(
+        () -> writer.roll(wanted.recycle()),
+        rolled -> {
+          busy = false;
+          roll = null;
+          wanted.onDone().accept(rolled);
+          proceed();
+        });
+  }
+
+  private void startAppend(Append wanted) {
+    busy = true;
+    Worker.Job<Boolean> job = () -> write(wanted.frame());
+    Consumer<Boolean> sequel = written -> finishAppend(wanted, written);
+    if (wanted.frame().remaining() < SMALL_FRAME_BYTES && smallSyncNanos < QUICK_SYNC_NANOS) {
+      worker.runHere(job, sequel);
     } else {
-      diskThread.execute(() -> loop.execute(write(frame, onCommitted, onFailed)));
+      worker.run(job, sequel);
     }
   }
 
-  /** Writes and syncs the frame, and returns the callback that the result calls for. */
-  private Runnable write(ByteReader frame, Runnable onCommitted, Consumer<Throwable> onFailed) {
-    long startNanos = System.nanoTime();
-    try {
-      Objects.requireNonNull(writer, "recover comes first").write(frame);
-    } catch (IOException | RuntimeException | Error e) {
-      // A failed sync may have dropped the dirty pages, so a retry could falsely succeed.
-      return () -> onFailed.accept(e);
-    }
+  private boolean write(ByteReader frame) throws IOException {
+    long startNanos = nanoTime.getAsLong();
+    boolean written = writer.write(frame);
     if (frame.remaining() < SMALL_FRAME_BYTES) {
-      smallSyncNanos += (System.nanoTime() - startNanos - smallSyncNanos) / 16;
+      smallSyncNanos += (nanoTime.getAsLong() - startNanos - smallSyncNanos) / 16;
     }
-    return onCommitted;
+    return written;
   }
 
-  private void markEnd() {
-    try {
-      Objects.requireNonNull(writer).markEnd();
-    } catch (IOException | RuntimeException | Error e) {
-      loop.execute(() -> onMarkFailed.accept(e));
+  private void finishAppend(Append wanted, boolean written) {
+    if (!written && !stuck) {
+      LOG.error("The disk has no room left at all. Every reply waits until it has");
     }
-  }
-
-  /** Waits for a write in progress, and closes the file. The engine must have stopped appending. */
-  @Override
-  public void close() throws IOException {
-    diskThread.shutdown();
-    try {
-      if (diskThread.awaitTermination(30, TimeUnit.SECONDS) && writer != null) {
-        writer.close();
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new InterruptedIOException("Interrupted while closing the journal");
+    stuck = !written;
+    if (stuck) {
+      control.schedule(FULL_DISK_RETRY_MS, () -> startAppend(wanted));
+      return;
     }
+    busy = false;
+    append = null;
+    nextSequence++;
+    proceed();
+    wanted.onCommitted().run();
   }
 }

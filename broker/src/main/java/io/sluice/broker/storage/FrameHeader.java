@@ -1,5 +1,6 @@
 package io.sluice.broker.storage;
 
+import io.sluice.broker.bytes.ByteReader;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -7,25 +8,38 @@ import org.jspecify.annotations.Nullable;
  * The start of a frame. It has a checksum of its own, so that a header can be recognised among
  * damaged bytes.
  *
- * <p>A header with no payload is an end mark. It is written where the next frame will go, once the
- * frame before it is synced, and so proves that that frame was whole.
+ * <p>A header with no payload is an end mark. It is written where the next frame would go, and says
+ * of the frames before it what that frame would.
+ *
+ * @param unsynced how many journal frames just before this one were not yet synced
+ * @param number the low half of the frame's number. In a segment, its offset
  */
-record FrameHeader(long sequence, int payloadBytes, int payloadChecksum) {
+record FrameHeader(int unsynced, int number, int payloadBytes, int payloadChecksum) {
   static final int BYTES = 20;
-
   private static final int CHECKED_BYTES = BYTES - Integer.BYTES;
 
-  static FrameHeader endMark(long sequence) {
-    return new FrameHeader(sequence, 0, 0);
+  static FrameHeader of(int unsynced, long number, ByteReader payload) {
+    return new FrameHeader(unsynced, (int) number, payload.remaining(), checksumOf(payload));
+  }
+
+  static FrameHeader endMark(int unsynced, long number) {
+    return new FrameHeader(unsynced, (int) number, 0, 0);
   }
 
   /** Takes the end mark's place once a further file exists, so that the loss of that one shows. */
-  static FrameHeader continuedMark(long sequence) {
-    return new FrameHeader(sequence, -1, 0);
+  static FrameHeader continuedMark(long number) {
+    return new FrameHeader(0, (int) number, -1, 0);
   }
 
-  void writeTo(ByteBuffer out, long epoch) {
-    out.putLong(sequence).putInt(payloadBytes).putInt(payloadChecksum).putInt(checksum(epoch));
+  boolean describes(ByteReader payload) {
+    return payload.remaining() == payloadBytes && checksumOf(payload) == payloadChecksum;
+  }
+
+  ByteBuffer encode(long epoch) {
+    ByteBuffer out = ByteBuffer.allocate(Long.BYTES + BYTES).putLong(epoch);
+    out.putInt(unsynced).putInt(number).putInt(payloadBytes).putInt(payloadChecksum);
+    out.putInt(Checksums.of(out.array(), 0, Long.BYTES + CHECKED_BYTES));
+    return out.slice(Long.BYTES, BYTES);
   }
 
   /** Returns the header at the offset, or null if there is none from this epoch. */
@@ -33,22 +47,17 @@ record FrameHeader(long sequence, int payloadBytes, int payloadChecksum) {
     if (contents.limit() - offset < BYTES) {
       return null;
     }
-    FrameHeader header =
-        new FrameHeader(
-            sequenceAt(contents, offset),
-            contents.getInt(offset + Long.BYTES),
-            contents.getInt(offset + Long.BYTES + Integer.BYTES));
-    return contents.getInt(offset + CHECKED_BYTES) == header.checksum(epoch) ? header : null;
+    ByteBuffer in = contents.slice(offset, BYTES);
+    FrameHeader header = new FrameHeader(in.getInt(), in.getInt(), in.getInt(), in.getInt());
+    return header.encode(epoch).equals(in.rewind()) ? header : null;
   }
 
-  /** Returns the sequence that a header at the offset would have. */
-  static long sequenceAt(ByteBuffer contents, int offset) {
-    return contents.getLong(offset);
+  /** Returns the number that a header at the offset would have. */
+  static int numberAt(ByteBuffer contents, int offset) {
+    return contents.getInt(offset + Integer.BYTES);
   }
 
-  private int checksum(long epoch) {
-    ByteBuffer covered = ByteBuffer.allocate(Long.BYTES + CHECKED_BYTES);
-    covered.putLong(epoch).putLong(sequence).putInt(payloadBytes).putInt(payloadChecksum);
-    return Checksums.of(covered.array(), 0, covered.capacity());
+  private static int checksumOf(ByteReader payload) {
+    return Checksums.of(payload.array(), payload.position(), payload.remaining());
   }
 }

@@ -1,126 +1,187 @@
 package io.sluice.broker.storage;
 
-import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
-import static java.nio.file.StandardOpenOption.CREATE;
-import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
+import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.sluice.broker.bytes.ByteReader;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.security.SecureRandom;
-import java.util.Locale;
-import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
-/** Writes frames at the end of the journal, and syncs each. */
+/** Writes frames at the end of the journal. The loop and the journal's thread take turns at it. */
 final class JournalWriter implements Closeable {
-  static final long FIRST_SEQUENCE = 1;
-
-  private static final Pattern FILE_NAME = Pattern.compile("[0-9]{20}\\.journal");
-  private static final int BUFFER_BYTES = 1 << 20;
+  private static final int MOST_BUFFER_BYTES = 1 << 20;
 
   /**
    * A sync that grows the file must also commit its new size, which doubles the cost of a small
-   * one. So a small frame that grows the file writes this many zeros for the next ones to replace.
+   * one. So a frame below this size that grows the file adds zeros for the next ones to replace.
    */
-  private static final int ZEROS_AHEAD_BYTES = 1 << 20;
-
   private static final int SMALL_FRAME_BYTES = 64 << 10;
 
-  private final Path directory;
-  private final long fullFileBytes;
-  private final ByteBuffer buffer = BlockFile.newBuffer(BUFFER_BYTES);
-  private final ByteBuffer zeros = BlockFile.newBuffer(ZEROS_AHEAD_BYTES);
-  private final ByteBuffer header = ByteBuffer.allocate(FrameHeader.BYTES);
-  private BlockFile file;
-  private long epoch;
-  private long nextSequence;
+  private final Disk disk;
+  private final JournalFiles files;
+  private final Fsync fsync;
+  private final ByteBuffer buffer;
+  private final ByteBuffer zeros;
+  private DiskFile file;
 
-  /** Whether the last frame is synced, and nothing after it says so yet. */
-  private boolean unmarked = true;
+  /** Null after a failed write, which may have left anything in the buffer. */
+  private @Nullable AppendFile appender;
+
+  private long epoch;
+  private long end;
+  private volatile long fileBytes;
+  private long nextSequence;
+  private long syncedBelow;
+
+  /** The frames below this are known, from the file alone, to have been synced. */
+  private long vouchedBelow;
 
   /** Goes on where recovery ended, dropping whatever a crash left after that. */
-  JournalWriter(Path directory, JournalRecovery.End end, long fullFileBytes) throws IOException {
-    this.directory = directory;
-    this.fullFileBytes = fullFileBytes;
-    // After a crash the last frame, or the file's name, may be unsynced. Opening syncs the one.
-    this.file = open(end);
-    DataDirectory.sync(directory);
+  JournalWriter(Disk disk, JournalFiles files, JournalRecovery.End at, Fsync fsync, int batchBytes)
+      throws IOException {
+    this.disk = disk;
+    this.files = files;
+    this.fsync = fsync;
+    this.buffer = DiskFile.newBuffer(Math.min(batchBytes, MOST_BUFFER_BYTES));
+    this.zeros = DiskFile.newBuffer(buffer.capacity());
+    disk.write(() -> settle(at));
+    this.file = open(at);
     markEnd();
   }
 
-  static boolean isJournalFile(Path file) {
-    return FILE_NAME.matcher(String.valueOf(file.getFileName())).matches();
-  }
-
-  /** Creates an empty journal file, which a crash leaves either whole or absent. */
-  static JournalRecovery.End createFile(Path directory, long firstSequence) throws IOException {
-    FileHeader first = new FileHeader(new SecureRandom().nextLong(), firstSequence);
-    Path draft = directory.resolve("next.tmp");
-    try (FileChannel channel = FileChannel.open(draft, CREATE, TRUNCATE_EXISTING, WRITE)) {
-      for (ByteBuffer bytes = first.encode(); bytes.hasRemaining(); ) {
-        channel.write(bytes);
+  /**
+   * Makes what recovery has read durable. Frames that nothing vouches for are written again first,
+   * because after a failed sync the page cache may hold what the disk does not, and call it clean.
+   */
+  private void settle(JournalRecovery.End at) throws IOException {
+    try (DiskFile cached = new DiskFile(at.file(), false, READ, WRITE)) {
+      for (long offset = at.unvouchedOffset(); offset < at.offset(); offset += buffer.limit()) {
+        buffer.clear().limit((int) Math.min(buffer.capacity(), at.offset() - offset));
+        cached.read(buffer, offset, buffer.limit());
+        cached.write(buffer, offset);
       }
-      channel.force(true);
+      cached.truncate(at.offset());
+      cached.sync();
     }
-    Path path = directory.resolve(String.format(Locale.ROOT, "%020d.journal", firstSequence));
-    Files.move(draft, path, ATOMIC_MOVE);
-    DataDirectory.sync(directory);
-    return new JournalRecovery.End(path, first, FileHeader.BYTES, firstSequence);
   }
 
-  /** Returns once the frame is on disk. */
-  synchronized void write(ByteReader frame) throws IOException {
-    unmarked = false;
-    if (file.end() >= fullFileBytes) {
-      JournalRecovery.End start = createFile(directory, nextSequence);
-      file.writeProvisionally(encode(FrameHeader.continuedMark(nextSequence)));
-      close();
-      file = open(start);
+  long fileBytes() {
+    return fileBytes;
+  }
+
+  /** Stores a frame, and tells whether there was room. If not, the same frame must come next. */
+  synchronized boolean write(ByteReader frame) throws IOException {
+    FrameHeader header = FrameHeader.of(unsynced(), nextSequence, frame);
+    if (!disk.tryWrite(() -> append(header, frame))) {
+      return false;
     }
-    int size = frame.remaining();
-    int checksum = Checksums.of(frame.array(), frame.position(), size);
-    file.append(encode(new FrameHeader(nextSequence++, size, checksum)));
-    file.append(ByteBuffer.wrap(frame.array(), frame.position(), size));
-    file.flush();
-    if (size < SMALL_FRAME_BYTES) {
-      file.keepAhead(zeros);
+    vouchedBelow = syncedBelow;
+    nextSequence++;
+    if (fsync == Fsync.ALWAYS) {
+      if (frame.remaining() < SMALL_FRAME_BYTES && fileBytes < end + DiskFile.PAGE_BYTES) {
+        writeIfPossible(() -> file.write(zeros, DiskFile.roundUp(end)));
+        fileBytes = file.size();
+      }
+      file.sync();
+      syncedBelow = nextSequence;
     }
-    file.sync();
-    unmarked = true;
+    return true;
+  }
+
+  private void append(FrameHeader header, ByteReader frame) throws IOException {
+    AppendFile out = appender();
+    appender = null;
+    out.append(header, epoch, frame);
+    out.flush();
+    appender = out;
+    end = out.end();
+    fileBytes = Math.max(fileBytes, end);
+  }
+
+  /** Syncs what has been written, while the loop goes on writing. Only the thread calls this. */
+  void sync() throws IOException {
+    long writtenBelow;
+    DiskFile current;
+    synchronized (this) {
+      if (unsynced() == 0) {
+        return;
+      }
+      writtenBelow = nextSequence;
+      current = file;
+    }
+    current.sync();
+    synchronized (this) {
+      syncedBelow = writtenBelow;
+    }
   }
 
   /**
-   * Vouches for the last frame, as the next one would. The mark needs no sync: without it, recovery
-   * only cannot tell damage to that frame from a torn write.
+   * Vouches for the synced frames, as the next one would. The mark needs no sync: without it,
+   * recovery only cannot tell damage to those frames from a torn write.
    */
   synchronized void markEnd() throws IOException {
-    if (unmarked) {
-      unmarked = false;
-      file.writeProvisionally(encode(FrameHeader.endMark(nextSequence)));
+    if (vouchedBelow < syncedBelow && appender != null) {
+      vouchedBelow = syncedBelow;
+      mark(FrameHeader.endMark(unsynced(), nextSequence));
     }
+  }
+
+  /** Has the next frame begin a file, and tells whether there was room for one. */
+  synchronized boolean roll(boolean recycle) throws IOException {
+    sync();
+    JournalRecovery.End start = files.create(nextSequence, recycle);
+    if (start == null) {
+      return false;
+    }
+    mark(FrameHeader.continuedMark(nextSequence));
+    file.close();
+    file = open(start);
+    return true;
   }
 
   @Override
   public synchronized void close() throws IOException {
-    try (BlockFile closing = file) {
-      markEnd();
-      closing.sync();
+    file.close();
+  }
+
+  /** Leaves the journal synced and marked, as a broker that stops in good order does. */
+  synchronized void finish() throws IOException {
+    sync();
+    markEnd();
+    file.sync();
+  }
+
+  private void mark(FrameHeader mark) throws IOException {
+    writeIfPossible(() -> appender().writeProvisionally(mark.encode(epoch)));
+  }
+
+  private void writeIfPossible(Disk.Task write) throws IOException {
+    var unused = disk.tryWrite(write);
+  }
+
+  private AppendFile appender() throws IOException {
+    if (appender == null) {
+      appender = new AppendFile(file, end, buffer);
     }
+    return appender;
   }
 
-  private BlockFile open(JournalRecovery.End end) throws IOException {
-    epoch = end.header().epoch();
-    nextSequence = end.nextSequence();
-    return new BlockFile(end.file(), end.offset(), buffer);
+  private int unsynced() {
+    return (int) (nextSequence - syncedBelow);
   }
 
-  private ByteBuffer encode(FrameHeader frame) {
-    frame.writeTo(header.clear(), epoch);
-    return header.flip();
+  private DiskFile open(JournalRecovery.End at) throws IOException {
+    // Without a sync to follow, a write should not wait for the disk either.
+    DiskFile opened = new DiskFile(at.file(), disk.direct && fsync == Fsync.ALWAYS, READ, WRITE);
+    epoch = at.header().epoch();
+    end = at.offset();
+    fileBytes = opened.size();
+    nextSequence = at.nextSequence();
+    syncedBelow = nextSequence;
+    vouchedBelow = at.header().firstSequence();
+    appender = new AppendFile(opened, end, buffer);
+    return opened;
   }
 }

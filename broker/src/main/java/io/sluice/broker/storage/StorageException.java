@@ -13,7 +13,7 @@ public final class StorageException extends IOException {
 
   static StorageException damaged(Path file, long offset, String problem) {
     return new StorageException(
-        "%s is damaged at offset %d: %s. Restore the data directory from a copy."
+        "%s is damaged at offset %d: %s. Restore a backup, or see 'sluice check --help'."
             .formatted(file, offset, problem));
   }
 }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Claims {
   /** An autoclaim looks at no more than this many entries for each that it may take. */
-  private static final int LOOKS_PER_CLAIM = 10;
+  static final int LOOKS_PER_CLAIM = 10;
 
   /** Redis takes an entry that a claim forces into the list as delivered once, long ago. */
   private static final Delivery FORCED = Delivery.unowned(1, Delivery.NEVER_DUE);

@@ -3,25 +3,36 @@ package io.sluice.broker.stream;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Moves forward over a stream's live entries. It is void once the entries change. */
+/**
+ * Moves forward over a stream's live entries. It is void once the entries change.
+ *
+ * <p>A block knows its first ID, so the cursor opens it only to read that entry or to go past it.
+ */
 final class EntryCursor {
-  private final NodeList nodes;
+  private final EntryLog log;
   private final Entry window = new Entry();
   private @Nullable NodeScanner scanner;
+
+  /** The block that it is in, or the number of blocks for the nodes after them. */
+  private int blockIndex;
+
+  /** Null while it stands at the start of a block that it has not opened. */
+  private @Nullable NodeList nodes;
+
   private int nodeIndex;
   private boolean onEntry;
 
-  EntryCursor(NodeList nodes) {
-    this.nodes = nodes;
+  EntryCursor(EntryLog log) {
+    this.log = log;
   }
 
   /** Goes to the first live entry at or after the ID, and tells whether there is one. */
   boolean seek(EntryId id) {
     // Claims look up rising IDs, which mostly lie a few steps on in the same node.
-    if (!onEntry || scanner().compareTo(id) > 0 || id.isAfter(nodes.get(nodeIndex).lastId())) {
-      onEntry = enter(nodes.indexOfCeiling(id));
+    if (!onEntry || nodes == null || isAfter(id) || nodes.get(nodeIndex).endsBefore(id)) {
+      onEntry = enterBlock(log.blockIndexOfCeiling(id), id);
     }
-    while (onEntry && scanner().compareTo(id) < 0) {
+    while (onEntry && compareTo(id) < 0) {
       next();
     }
     return onEntry;
@@ -29,34 +40,52 @@ final class EntryCursor {
 
   /** Goes to the entry with this ID, and tells whether it is live. */
   boolean find(EntryId id) {
-    return seek(id) && scanner().compareTo(id) == 0;
+    return seek(id) && compareTo(id) == 0;
   }
 
   /** Goes to the next live entry, and tells whether there is one. */
   boolean next() {
-    onEntry = scanner().nextLive() || enter(nodeIndex + 1);
+    onEntry =
+        scanner().nextLive()
+            || enterNode(nodeIndex + 1)
+            || (blockIndex < log.blockCount() && enterBlock(blockIndex + 1, EntryId.MIN));
     return onEntry;
   }
 
-  private boolean enter(int index) {
-    if (index >= nodes.count()) {
+  private boolean enterBlock(int index, EntryId id) {
+    blockIndex = index;
+    if (index == log.blockCount()) {
+      nodes = log.open();
+    } else {
+      nodes = log.block(index).mustOpenToSeek(id) ? log.block(index).nodes() : null;
+    }
+    return nodes == null || enterNode(nodes.indexOfCeiling(id));
+  }
+
+  private boolean enterNode(int index) {
+    NodeList list = Objects.requireNonNull(nodes);
+    if (index >= list.count()) {
       return false;
     }
     nodeIndex = index;
     if (scanner == null) {
-      scanner = new NodeScanner(nodes.get(index));
+      scanner = new NodeScanner(list.get(index));
     } else {
-      scanner.restart(nodes.get(index));
+      scanner.restart(list.get(index));
     }
     return scanner.nextLive();
   }
 
   boolean isAfter(EntryId id) {
-    return scanner().compareTo(id) > 0;
+    return compareTo(id) > 0;
+  }
+
+  private int compareTo(EntryId id) {
+    return nodes == null ? id().compareTo(id) : scanner().compareTo(id);
   }
 
   EntryId id() {
-    return scanner().id();
+    return nodes == null ? log.block(blockIndex).firstId() : scanner().id();
   }
 
   Entry entry() {
@@ -64,6 +93,10 @@ final class EntryCursor {
   }
 
   private NodeScanner scanner() {
+    if (nodes == null) {
+      nodes = log.block(blockIndex).nodes();
+      enterNode(0);
+    }
     return Objects.requireNonNull(scanner);
   }
 }

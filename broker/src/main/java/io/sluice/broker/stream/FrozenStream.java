@@ -1,57 +1,84 @@
 package io.sluice.broker.stream;
 
+import static io.sluice.broker.bytes.MalformedBytes.require;
+
 import io.sluice.broker.bytes.ByteReader;
 import io.sluice.broker.bytes.ByteWriter;
-import io.sluice.broker.bytes.MalformedBytes;
-import io.sluice.broker.bytes.Name;
-import java.util.Arrays;
+import io.sluice.broker.bytes.ItemSink;
+import io.sluice.broker.bytes.ItemSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 
 /**
- * Turns a whole stream into bytes and back. Nodes are copied as they are; only the counters and the
- * groups need a form of their own.
+ * Turns a whole stream into bytes and back. Nodes are copied as they are, and blocks are named by
+ * their place on disk.
+ *
+ * <p>Freezing takes the state as it is at the call, but leaves the writing of long lists for later.
  */
 public final class FrozenStream {
-  private static final int VERSION = 1;
+  /** A list of up to this many items is quicker to write than to set aside. */
+  private static final int SHORT_LIST = 64;
+
   private static final long LATEST_USE_MS =
       Long.MAX_VALUE - IdempotentIds.Window.MAX_SECONDS * 1000L;
 
   private FrozenStream() {}
 
-  public static void freeze(Stream stream, ByteWriter out) {
-    out.writeByte(VERSION);
+  public static void freeze(Stream stream, ItemSink sink) {
+    ByteWriter out = sink.next();
     stream.lastId().writeTo(out);
     out.writeVarint(stream.entriesAdded());
     stream.maxDeletedId().writeTo(out);
-    NodeList nodes = stream.nodes();
-    out.writeVarint(nodes.count());
+    writeList(stream.log().blockSnapshot(), Block::writeTo, sink);
+    NodeList nodes = stream.log().open();
+    sink.next().writeVarint(nodes.count());
     for (int i = 0; i < nodes.count(); i++) {
-      Node node = nodes.get(i);
-      node.firstId().writeTo(out);
-      out.writeSized(node.bytes, 0, node.size);
+      out = sink.next();
+      nodes.get(i).firstId().writeTo(out);
+      out.writeSized(nodes.get(i).bytes, 0, nodes.get(i).size);
     }
-    out.writeVarint(stream.groups().size());
-    for (Group group : stream.groups().values()) {
-      freeze(group, out);
-    }
-    out.writeByte(stream.hasIdempotentIds() ? 1 : 0);
+    sink.next().writeByte(nodes.tailClosed ? 1 : 0);
+    sink.next().writeVarint(stream.groups().size());
+    stream.groups().values().forEach(group -> FrozenGroup.freeze(group, sink));
+    sink.next().writeByte(stream.hasIdempotentIds() ? 1 : 0);
     if (stream.hasIdempotentIds()) {
-      freeze(stream.idempotentIds(), out);
+      freeze(stream.idempotentIds(), sink);
     }
   }
 
-  /**
-   * Fills an empty stream with all that another has, and reports no effects for doing so. It goes a
-   * part at a time, since a whole stream may not fit in one array.
-   */
+  private static void freeze(IdempotentIds ids, ItemSink sink) {
+    IdempotentIds.Report report = ids.report();
+    ByteWriter out = sink.next();
+    report.window().writeTo(out);
+    out.writeVarint(report.added());
+    out.writeVarint(report.duplicates());
+    writeList(new ArrayList<>(ids.uses()), IdempotentIds.Use::writeTo, sink);
+  }
+
+  /** Neither the list nor its items may change afterwards. */
+  private static <T> void writeList(List<T> items, BiConsumer<T, ByteWriter> form, ItemSink sink) {
+    sink.next().writeVarint(items.size());
+    Consumer<ItemSink> writer = to -> items.forEach(item -> form.accept(item, to.next()));
+    if (items.size() <= SHORT_LIST) {
+      writer.accept(sink);
+    } else {
+      sink.later(writer);
+    }
+  }
+
+  /** Fills an empty stream with all that another has, and reports no effects for doing so. */
   public static void copy(Stream source, Stream target) {
     target.restoreCounters(source.lastId(), source.entriesAdded(), source.maxDeletedId());
-    for (int i = 0; i < source.nodes().count(); i++) {
-      target.nodes().add(source.nodes().get(i).copy());
-    }
+    source.log().blockSnapshot().forEach(block -> target.log().add(block.copyFor(target.log())));
+    source.log().open().toList().forEach(node -> target.log().add(node.copy()));
+    target.log().open().tailClosed = source.log().open().tailClosed;
     for (Group group : source.groups().values()) {
       ByteWriter frozen = new ByteWriter(0);
-      freeze(group, frozen);
-      thawGroup(frozen.reader(), target);
+      FrozenGroup.freeze(group, ItemSink.into(frozen));
+      ByteReader in = frozen.reader();
+      FrozenGroup.thaw(() -> in, target);
     }
     if (source.hasIdempotentIds()) {
       IdempotentIds.Report report = source.idempotentIds().report();
@@ -60,84 +87,43 @@ public final class FrozenStream {
     }
   }
 
-  private static void freeze(IdempotentIds ids, ByteWriter out) {
-    IdempotentIds.Report report = ids.report();
-    report.window().writeTo(out);
-    out.writeVarint(report.added());
-    out.writeVarint(report.duplicates());
-    out.writeVarint(report.tokens());
-    ids.uses().forEach(use -> use.writeTo(out));
-  }
-
-  private static void freeze(Group group, ByteWriter out) {
-    group.name().writeTo(out);
-    group.position().writeTo(out);
-    out.writeVarint(group.entriesRead());
-    out.writeVarint(group.consumers().size());
-    for (GroupConsumer consumer : group.consumers().values()) {
-      consumer.name().writeTo(out);
-      out.writeVarint(consumer.seenAtMs());
-      out.writeVarint(consumer.activeAtMs());
-      out.writeByte(consumer.isSubscribed() ? 1 : 0);
-    }
-    PendingList pending = group.pending();
-    Delivery previous = null;
-    for (PendingRun run = pending.first(EntryId.MIN, PendingFilter.ALL);
-        run != null;
-        run = pending.after(run, PendingFilter.ALL)) {
-      out.writeVarint(run.length());
-      run.first().writeTo(out);
-      boolean changed = !run.delivery().equals(previous);
-      out.writeByte(changed ? 1 : 0);
-      if (changed) {
-        run.delivery().writeTo(out);
-        out.writeVarint(run.delivery().turn());
-      }
-      previous = run.delivery();
-    }
-    out.writeVarint(0);
-  }
-
   /**
-   * Reads back what {@link #freeze} wrote, and reports no effects for doing so. The bytes are
-   * checked far enough that no operation on the result can go wrong.
+   * Fills an empty stream with what {@link #freeze} wrote, and reports no effects for doing so. The
+   * bytes are checked far enough that no operation on the result can go wrong.
    *
-   * @throws MalformedBytes if they are not a frozen stream; {@code total} is then as it was
+   * @throws MalformedBytes if they are not a frozen stream. The stream should then be discarded
    */
-  public static Stream thaw(
-      ByteReader in, StreamKey key, StreamEffects effects, MemoryMeter total) {
-    Stream stream = new Stream(key, effects, total);
-    try {
-      require(in.readByte() == VERSION, "its version is unknown");
-      stream.restoreCounters(EntryId.readFrom(in), in.readVarint(), EntryId.readFrom(in));
-      EntryId top = EntryId.MIN;
-      for (int nodes = in.readInt(in.remaining()); nodes > 0; nodes--) {
-        Node node = thawNode(in, top);
-        stream.nodes().add(node);
-        top = node.lastId();
-      }
-      require(!top.isAfter(stream.lastId()), "an entry is above the last ID");
-      for (int groups = in.readInt(in.remaining()); groups > 0; groups--) {
-        thawGroup(in, stream);
-      }
-      if (in.readByte() != 0) {
-        thawIdempotentIds(in, stream.idempotentIds());
-      }
-      return stream;
-    } catch (MalformedBytes e) {
-      stream.discard();
-      throw e;
+  public static void thaw(ItemSource source, Stream stream) {
+    ByteReader in = source.next();
+    stream.restoreCounters(EntryId.readFrom(in), in.readVarint(), EntryId.readFrom(in));
+    EntryId top = EntryId.MIN;
+    for (int blocks = count(source); blocks > 0; blocks--) {
+      Block block = Block.readFrom(source.next(), stream.log());
+      stream.log().add(block);
+      require(block.startsAfter(top) && !block.endsBefore(block.firstId()), "IDs do not rise");
+      top = block.lastId();
+    }
+    for (int nodes = count(source); nodes > 0; nodes--) {
+      Node node = thawNode(source.next(), top);
+      stream.log().add(node);
+      top = node.lastId();
+    }
+    stream.log().open().tailClosed = source.next().readByte() != 0;
+    require(!top.isAfter(stream.lastId()), "an entry is above the last ID");
+    for (int groups = count(source); groups > 0; groups--) {
+      FrozenGroup.thaw(source, stream);
+    }
+    if (source.next().readByte() != 0) {
+      thawIdempotentIds(source, stream.idempotentIds());
     }
   }
 
   private static Node thawNode(ByteReader in, EntryId below) {
     EntryId first = EntryId.readFrom(in);
-    int size = in.skipSized();
-    byte[] bytes = Arrays.copyOfRange(in.array(), in.position() - size, in.position());
-    Node node = new Node(first.ms(), first.seq(), bytes, size);
+    byte[] bytes = in.readSized();
+    Node node = new Node(first.ms(), first.seq(), bytes, bytes.length);
     Entry entry = new Entry();
-    node.lastMs = below.ms();
-    node.lastSeq = below.seq();
+    node.setLastId(below);
     for (NodeScanner scanner = new NodeScanner(node); scanner.next(); node.entries++) {
       require(scanner.compareTo(node.lastId()) > 0, "IDs do not rise");
       require(node.entries > 0 || scanner.compareTo(first) == 0, "a node misstates its first ID");
@@ -150,43 +136,19 @@ public final class FrozenStream {
     return node;
   }
 
-  private static void thawGroup(ByteReader in, Stream stream) {
-    Name name = Name.readFrom(in);
-    require(stream.group(name) == null, "a group is there twice");
-    Group group = stream.restoreGroup(name, EntryId.readFrom(in), in.readVarint());
-    for (int consumers = in.readInt(in.remaining()); consumers > 0; consumers--) {
-      group.restoreConsumer(
-          Name.readFrom(in), in.readVarint(), in.readVarint(), in.readByte() != 0);
-    }
-    Delivery delivery = null;
-    for (int length; (length = in.readInt(PendingPage.MAX_RUN_LENGTH)) > 0; ) {
-      EntryId first = EntryId.readFrom(in);
-      require(EntryId.hasRoom(first.seq(), length), "pending IDs overflow");
-      if (in.readByte() != 0) {
-        delivery = Delivery.readFrom(in, group).inTurn(in.readVarint());
-      }
-      if (delivery == null) {
-        throw new MalformedBytes("pending entries have no state");
-      }
-      group.pending().put(new PendingRun(first, length, delivery));
-      stream.noteUsed(first.plus(length - 1));
-    }
-  }
-
-  private static void thawIdempotentIds(ByteReader in, IdempotentIds ids) {
+  private static void thawIdempotentIds(ItemSource source, IdempotentIds ids) {
+    ByteReader in = source.next();
     IdempotentIds.Window window = IdempotentIds.Window.readFrom(in);
     require(window.seconds() > 0 && window.maxPerProducer() > 0, "a window holds no IDs");
     ids.restore(window, in.readVarint(), in.readVarint());
-    for (int uses = in.readInt(in.remaining()); uses > 0; uses--) {
-      IdempotentIds.Use use = IdempotentIds.Use.readFrom(in);
+    for (int uses = count(source); uses > 0; uses--) {
+      IdempotentIds.Use use = IdempotentIds.Use.readFrom(source.next());
       require(use.atMs() <= LATEST_USE_MS, "an idempotent ID could never be forgotten");
       ids.put(use);
     }
   }
 
-  private static void require(boolean condition, String problem) {
-    if (!condition) {
-      throw new MalformedBytes(problem);
-    }
+  private static int count(ItemSource source) {
+    return source.next().readInt(Integer.MAX_VALUE);
   }
 }

@@ -15,7 +15,7 @@ public final class Group {
   /** The value of {@link #entriesRead} when deletions or a move have made it unknowable. */
   public static final long UNKNOWN_READ_COUNT = -1;
 
-  private static final int OVERHEAD_BYTES = 336;
+  private static final int OVERHEAD_BYTES = 352;
 
   private final Stream stream;
   private final Name name;
@@ -23,6 +23,7 @@ public final class Group {
   private final PendingList pending;
   private final NavigableMap<Name, GroupConsumer> consumers = new TreeMap<>();
   private EntryId position;
+  private @Nullable Bookmark bookmark;
   private long entriesRead;
   private int consumersCreated;
   private boolean discarded;
@@ -62,7 +63,10 @@ public final class Group {
 
   /** Counts the live entries that the group has not reached, exactly. */
   public long lag() {
-    return stream.nodes().countAfter(position);
+    Bookmark mark = bookmark();
+    return mark == null
+        ? stream.log().countAfter(position)
+        : mark.liveAfter() + stream.log().countAfter(mark.block().lastId());
   }
 
   /** Tells whether {@link #lag} is above zero, without counting. */
@@ -72,10 +76,31 @@ public final class Group {
 
   /** Returns the lowest ID that is pending or not yet reached. */
   public @Nullable EntryId oldestUnackedId() {
+    Bookmark mark = bookmark();
     EntryId next = position.next();
-    EntryId unread = next == null ? null : stream.firstIdFrom(next);
+    EntryId unread = mark != null ? mark.nextId() : next == null ? null : stream.firstIdFrom(next);
     EntryId held = pending.firstId();
     return held == null || (unread != null && held.isAfter(unread)) ? unread : held;
+  }
+
+  /** Returns null unless the position is within a block. */
+  private @Nullable Bookmark bookmark() {
+    Block block = blockWithoutBookmark();
+    if (block != null) {
+      bookmark = Bookmark.at(block, position);
+    }
+    return bookmark;
+  }
+
+  /** Drops an outdated bookmark, and returns the block to open for a new one, if any. */
+  @Nullable Block blockWithoutBookmark() {
+    EntryId next = position.next();
+    Block block = next == null ? null : stream.log().blockAround(next);
+    if (block != null && bookmark != null && bookmark.isAt(block, position)) {
+      return null;
+    }
+    bookmark = null;
+    return block;
   }
 
   public PendingList pending() {
@@ -140,9 +165,8 @@ public final class Group {
   /** Sets a consumer's state, and creates it if need be. */
   public GroupConsumer putConsumer(
       Name consumerName, long seenAtMs, long activeAtMs, boolean subscribed) {
-    GroupConsumer consumer = restoreConsumer(consumerName, seenAtMs, activeAtMs, subscribed);
-    stream.effects().consumerPut(this, consumer);
-    return consumer;
+    stream.effects().consumerPut(this, consumerName, seenAtMs, activeAtMs, subscribed);
+    return restoreConsumer(consumerName, seenAtMs, activeAtMs, subscribed);
   }
 
   GroupConsumer restoreConsumer(
@@ -193,6 +217,6 @@ public final class Group {
 
   void discard() {
     discarded = true;
-    memory.releaseAll();
+    memory.detach();
   }
 }

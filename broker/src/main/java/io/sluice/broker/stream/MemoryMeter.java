@@ -4,7 +4,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Counts the heap bytes of one structure, and adds them to those of the structure that owns it. */
 public final class MemoryMeter {
-  private final @Nullable MemoryMeter owner;
+  private @Nullable MemoryMeter owner;
   private long bytes;
   private long reservedBytes;
 
@@ -37,8 +37,10 @@ public final class MemoryMeter {
     }
   }
 
-  void releaseAll() {
+  /** Takes this out of its owner's count for good. */
+  void detach() {
     add(-bytes);
     reserve(-reservedBytes);
+    owner = null;
   }
 }

@@ -15,7 +15,7 @@ import java.util.Arrays;
  * An entry that follows its predecessor directly and shares the first entry's names, as nearly all
  * do, spends one byte of flags on both. {@link NodeScanner} reads this form.
  */
-final class Node {
+final class Node extends Span {
   static final int DELETED = 1;
   static final int OWN_ID = 2;
   static final int OWN_NAMES = 4;
@@ -23,26 +23,18 @@ final class Node {
   /** This object, its array's header and its slot in the node list. */
   private static final int OVERHEAD_BYTES = 92;
 
-  final long firstMs;
-  final long firstSeq;
-  long lastMs;
-  long lastSeq;
   byte[] bytes;
-  int size;
 
-  /** Entries ever added, deleted ones included. */
+  /**
+   * Above 0 only in a view of a block's image, which takes no more entries and is never changed.
+   */
+  int offset;
+
+  /** Entries ever added, deleted ones included. The node's first and last IDs count them too. */
   int entries;
 
-  int live;
-
-  /** A running count of live entries, kept by {@link NodeList}. */
-  long liveBefore;
-
   Node(long firstMs, long firstSeq, byte[] bytes, int size) {
-    this.firstMs = firstMs;
-    this.firstSeq = firstSeq;
-    this.lastMs = firstMs;
-    this.lastSeq = firstSeq;
+    super(firstMs, firstSeq);
     this.bytes = bytes;
     this.size = size;
   }
@@ -139,16 +131,30 @@ final class Node {
     return copy;
   }
 
-  EntryId firstId() {
-    return new EntryId(firstMs, firstSeq);
+  /** Turns a view into a node that may be changed. */
+  void ownBytes() {
+    if (offset > 0) {
+      bytes = Arrays.copyOfRange(bytes, offset, offset + size);
+      offset = 0;
+    }
   }
 
-  /** Returns the last ID added, even if that entry is deleted. */
-  EntryId lastId() {
-    return new EntryId(lastMs, lastSeq);
+  boolean isOneLargeEntry() {
+    return entries == 1 && size >= NodeLimits.DEFAULT.bytes();
   }
 
+  @Override
+  long countAfter(EntryId id) {
+    long after = live;
+    NodeScanner scanner = new NodeScanner(this);
+    while (scanner.nextLive() && scanner.compareTo(id) <= 0) {
+      after--;
+    }
+    return after;
+  }
+
+  @Override
   int memoryBytes() {
-    return OVERHEAD_BYTES + bytes.length;
+    return OVERHEAD_BYTES + (offset > 0 ? 0 : bytes.length);
   }
 }

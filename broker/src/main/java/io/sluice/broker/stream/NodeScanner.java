@@ -24,7 +24,7 @@ final class NodeScanner {
   /** Goes to just before the node's first entry. */
   void restart(Node newNode) {
     node = newNode;
-    in.wrap(node.bytes, 0, node.size);
+    in.wrap(node.bytes, node.offset, node.size);
     sharedNamesSize = in.skipSized();
     sharedNamesOffset = in.position() - sharedNamesSize;
     ms = node.firstMs;
@@ -75,9 +75,9 @@ final class NodeScanner {
     return new EntryId(ms, seq);
   }
 
-  /** Returns the offset just after the current entry. */
-  int endOffset() {
-    return in.position();
+  /** Returns the size of the node up to the end of the current entry. */
+  int sizeSoFar() {
+    return in.position() - node.offset;
   }
 
   /** Points the window at the current entry, and returns it. */
@@ -96,7 +96,7 @@ final class NodeScanner {
 
   void restoreFrom(long[] places, int index) {
     int position = (int) places[index];
-    in.wrap(node.bytes, position, node.size - position);
+    in.wrap(node.bytes, position, node.offset + node.size - position);
     ms = places[index + 1];
     seq = places[index + 2];
   }

@@ -2,6 +2,7 @@ package io.sluice.broker.stream;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** An inner node of the pending list. Its children are in ID order, and none is empty. */
@@ -11,11 +12,26 @@ final class PendingBranch extends PendingNode {
 
   private final List<PendingNode> children;
 
-  PendingBranch(MemoryMeter memory, List<PendingNode> children) {
-    super(memory);
+  PendingBranch(MemoryMeter memory, int generation, List<PendingNode> children) {
+    super(memory, generation);
     this.children = new ArrayList<>(children);
     memory.add(OVERHEAD_BYTES);
     resummarise();
+  }
+
+  private PendingBranch(PendingBranch original, int generation) {
+    super(original.memory, generation);
+    this.children = new ArrayList<>(original.children);
+  }
+
+  @Override
+  PendingNode copyInto(int newGeneration) {
+    return new PendingBranch(this, newGeneration);
+  }
+
+  @Override
+  void forEachRun(Consumer<PendingRun> action) {
+    children.forEach(child -> child.forEachRun(action));
   }
 
   /** Returns the only child, which can take this node's place, or null if there are more. */
@@ -58,7 +74,7 @@ final class PendingBranch extends PendingNode {
   @Nullable PendingNode insert(PendingRun run) {
     cover(run.delivery());
     int index = childFor(run.first());
-    PendingNode split = children.get(index).insert(run);
+    PendingNode split = changeable(index).insert(run);
     if (split != null) {
       children.add(index + 1, split);
     }
@@ -66,7 +82,7 @@ final class PendingBranch extends PendingNode {
       return null;
     }
     List<PendingNode> upperHalf = children.subList(MAX_CHILDREN / 2, children.size());
-    PendingBranch upper = new PendingBranch(memory, upperHalf);
+    PendingBranch upper = new PendingBranch(memory, generation, upperHalf);
     upperHalf.clear();
     return upper;
   }
@@ -74,7 +90,7 @@ final class PendingBranch extends PendingNode {
   @Override
   @Nullable PendingRun cut(PendingRun part) {
     int index = childFor(part.first());
-    PendingRun rest = children.get(index).cut(part);
+    PendingRun rest = changeable(index).cut(part);
     if (children.get(index).isEmpty()) {
       children.remove(index).discard();
     }
@@ -96,6 +112,15 @@ final class PendingBranch extends PendingNode {
   @Override
   void offerContents(DeliveryOrder order) {
     children.forEach(order::offer);
+  }
+
+  private PendingNode changeable(int index) {
+    PendingNode child = children.get(index);
+    if (child.generation != generation) {
+      child = child.changeableIn(generation);
+      children.set(index, child);
+    }
+    return child;
   }
 
   /** Returns the last child that starts at or before the ID, or else the first. */

@@ -1,5 +1,7 @@
 package io.sluice.broker.stream;
 
+import io.sluice.broker.bytes.ByteReader;
+import io.sluice.broker.bytes.ByteWriter;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +16,7 @@ public final class PendingList {
 
   private final MemoryMeter memory;
   private PendingNode root;
+  private int generation;
   private long count;
   private long unownedCount;
 
@@ -30,7 +33,7 @@ public final class PendingList {
 
   PendingList(MemoryMeter memory) {
     this.memory = memory;
-    this.root = new PendingPage(memory);
+    this.root = new PendingPage(memory, generation);
   }
 
   public long count() {
@@ -112,6 +115,31 @@ public final class PendingList {
     return new DeliveryOrder(root, lowest, deliveredByMs);
   }
 
+  boolean isShort() {
+    return root instanceof PendingPage;
+  }
+
+  void forEachRun(Consumer<PendingRun> action) {
+    root.forEachRun(action);
+  }
+
+  /** Returns the runs as they are now, at no cost, for any thread to read. */
+  PendingNode snapshot() {
+    generation++;
+    return root;
+  }
+
+  /** Writes what decides the turn of the next delivery. */
+  void writeOrderTo(ByteWriter out) {
+    out.writeVarint(turn);
+    lastPut.writeTo(out);
+  }
+
+  void readOrderFrom(ByteReader in) {
+    turn = in.readVarint();
+    lastPut = EntryId.readFrom(in);
+  }
+
   /** Puts the entries behind all others that have their delivery time. */
   void putLatest(PendingRun run) {
     put(run.with(run.delivery().inTurn(run.first().isAfter(lastPut) ? turn : turn + 1)));
@@ -120,9 +148,14 @@ public final class PendingList {
 
   /** Makes the entries pending, in place of any state that they had. */
   void put(PendingRun run) {
+    remove(run.first(), run.last());
+    putNew(run);
+  }
+
+  /** Makes entries pending that are not. */
+  void putNew(PendingRun run) {
     claimableSinceMs = Math.min(claimableSinceMs, run.delivery().deliveredAtMs());
     turn = Math.max(turn, run.delivery().turn());
-    remove(run.first(), run.last());
     for (int done = 0; done < run.length(); done += PendingPage.MAX_RUN_LENGTH) {
       int length = Math.min(run.length() - done, PendingPage.MAX_RUN_LENGTH);
       insert(new PendingRun(run.first().plus(done), length, run.delivery()));
@@ -133,6 +166,7 @@ public final class PendingList {
   /** Removes the pending entries from one ID to another, inclusive. */
   void remove(EntryId from, EntryId to) {
     for (PendingRun run = firstBetween(from, to); run != null; ) {
+      root = root.changeableIn(generation);
       PendingRun rest = root.cut(run);
       if (rest != null) {
         insert(rest);
@@ -144,9 +178,10 @@ public final class PendingList {
   }
 
   private void insert(PendingRun run) {
+    root = root.changeableIn(generation);
     PendingNode split = root.insert(run);
     if (split != null) {
-      root = new PendingBranch(memory, List.of(root, split));
+      root = new PendingBranch(memory, generation, List.of(root, split));
     }
   }
 

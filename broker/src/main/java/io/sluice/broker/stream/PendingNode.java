@@ -1,5 +1,6 @@
 package io.sluice.broker.stream;
 
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,9 +9,14 @@ import org.jspecify.annotations.Nullable;
  * <p>Each node summarises the deliveries below it, so that a search skips the nodes that cannot
  * match. Removals leave a summary too wide rather than pay to recompute it; a search that it misled
  * then narrows it.
+ *
+ * <p>A snapshot is the root as it was. The list then moves to a new generation, and copies each
+ * node of an earlier one before changing it. Only summaries, which a snapshot never reads, are
+ * still changed in place.
  */
 abstract sealed class PendingNode permits PendingPage, PendingBranch {
   final MemoryMeter memory;
+  final int generation;
   private long earliestDeliveryMs = Long.MAX_VALUE;
 
   /** The lowest turn among those delivered at that time. */
@@ -19,8 +25,24 @@ abstract sealed class PendingNode permits PendingPage, PendingBranch {
   private long earliestDueMs = Long.MAX_VALUE;
   private long ownerBits;
 
-  PendingNode(MemoryMeter memory) {
+  PendingNode(MemoryMeter memory, int generation) {
     this.memory = memory;
+    this.generation = generation;
+  }
+
+  /** Returns a node with the same contents and no summary, which takes this one's place. */
+  abstract PendingNode copyInto(int newGeneration);
+
+  abstract void forEachRun(Consumer<PendingRun> action);
+
+  /** Returns this node, or the copy that must take its place before it is changed. */
+  final PendingNode changeableIn(int current) {
+    if (generation == current) {
+      return this;
+    }
+    PendingNode copy = copyInto(current);
+    copy.cover(this);
+    return copy;
   }
 
   abstract boolean isEmpty();

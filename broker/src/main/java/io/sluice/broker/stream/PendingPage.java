@@ -2,6 +2,7 @@ package io.sluice.broker.stream;
 
 import java.util.Arrays;
 import java.util.Objects;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A leaf of the pending list: runs in ID order, in parallel arrays, at 22 bytes each. */
@@ -10,20 +11,43 @@ final class PendingPage extends PendingNode {
 
   private static final int MAX_RUNS = 128;
   private static final int MIN_CAPACITY = 2;
-  private static final int OVERHEAD_BYTES = 124;
+  private static final int OVERHEAD_BYTES = 132;
   private static final int RUN_BYTES = 22;
   private static final int DELIVERY_BYTES = 48;
 
   /** The ms and seq of each run's first ID. */
-  private long[] ids = new long[2 * MIN_CAPACITY];
+  private long[] ids;
 
-  private char[] lengths = new char[MIN_CAPACITY];
-  private @Nullable Delivery[] deliveries = new Delivery[MIN_CAPACITY];
+  private char[] lengths;
+  private @Nullable Delivery[] deliveries;
   private int size;
 
-  PendingPage(MemoryMeter memory) {
-    super(memory);
+  PendingPage(MemoryMeter memory, int generation) {
+    super(memory, generation);
+    ids = new long[2 * MIN_CAPACITY];
+    lengths = new char[MIN_CAPACITY];
+    deliveries = new Delivery[MIN_CAPACITY];
     memory.add(OVERHEAD_BYTES + MIN_CAPACITY * RUN_BYTES);
+  }
+
+  private PendingPage(PendingPage original, int generation) {
+    super(original.memory, generation);
+    ids = original.ids.clone();
+    lengths = original.lengths.clone();
+    deliveries = original.deliveries.clone();
+    size = original.size;
+  }
+
+  @Override
+  PendingNode copyInto(int newGeneration) {
+    return new PendingPage(this, newGeneration);
+  }
+
+  @Override
+  void forEachRun(Consumer<PendingRun> action) {
+    for (int i = 0; i < size; i++) {
+      action.accept(run(i));
+    }
   }
 
   @Override
@@ -88,7 +112,7 @@ final class PendingPage extends PendingNode {
     // New IDs mostly arrive at the end, where splitting in half would leave every page half empty.
     // One run still moves up, or each of a series of falling IDs would split off a page of its own.
     int kept = index == size ? size - 1 : size / 2;
-    PendingPage upper = new PendingPage(memory);
+    PendingPage upper = new PendingPage(memory, generation);
     for (int i = kept; i < size; i++) {
       upper.insertAt(i - kept, run(i));
     }
@@ -138,9 +162,7 @@ final class PendingPage extends PendingNode {
 
   @Override
   void offerContents(DeliveryOrder order) {
-    for (int i = 0; i < size; i++) {
-      order.offer(run(i));
-    }
+    forEachRun(order::offer);
   }
 
   /** Counts the runs that start at or before the ID. */

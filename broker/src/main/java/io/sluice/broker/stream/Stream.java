@@ -16,13 +16,13 @@ import org.jspecify.annotations.Nullable;
  * {@link GroupReads} and {@link Claims}. Confined to one thread.
  */
 public final class Stream {
-  /** This object, its name, its node list and its places in the keyspace. */
-  private static final int OVERHEAD_BYTES = 400;
+  /** This object, its name, its log and its places in the keyspace. */
+  private static final int OVERHEAD_BYTES = 440;
 
   private final int database;
   private final StreamEffects effects;
   private final MemoryMeter memory;
-  private final NodeList nodes;
+  private final EntryLog log;
   private Name key;
   private @Nullable IdempotentIds idempotentIds;
   private NavigableMap<Name, Group> groups = Collections.emptyNavigableMap();
@@ -34,14 +34,15 @@ public final class Stream {
   private EntryId maxDeletedId = EntryId.MIN;
   private long entriesAdded;
   private boolean discarded;
+  private int lastCheckpoint;
 
   /** Makes an empty stream, whose memory also counts toward {@code total}. */
-  public Stream(StreamKey place, StreamEffects effects, MemoryMeter total) {
+  public Stream(StreamKey place, StreamEffects effects, BlockStore blocks, MemoryMeter total) {
     this.database = place.database();
     this.key = place.name();
     this.effects = effects;
     this.memory = new MemoryMeter(total);
-    this.nodes = new NodeList(memory);
+    this.log = new EntryLog(this, blocks, memory);
     memory.add(OVERHEAD_BYTES + (long) key.length());
   }
 
@@ -61,7 +62,7 @@ public final class Stream {
 
   /** Returns the number of live entries. A stream with none still remembers its last ID. */
   public long length() {
-    return nodes.live();
+    return log.live();
   }
 
   /** Returns the highest ID handed out, whether or not that entry is still here. */
@@ -79,15 +80,33 @@ public final class Stream {
   }
 
   public int nodeCount() {
-    return nodes.count();
+    return log.nodeCount();
+  }
+
+  /** Returns the packed size of the entries, in memory and on disk. */
+  public long entryBytes() {
+    return log.size();
+  }
+
+  public boolean hasEntriesOnDiskAlone() {
+    return log.hasColdBlocks();
+  }
+
+  /** Tells whether this checkpoint has yet to deal with the stream, and notes that it now has. */
+  public boolean markInCheckpoint(int checkpoint) {
+    boolean first = lastCheckpoint != checkpoint;
+    lastCheckpoint = checkpoint;
+    return first;
   }
 
   /** Estimates the heap that a copy would take, with its pending entries at their worst. */
   public long worstMemoryBytes() {
-    return memory.bytes() + memory.reservedBytes();
+    return memory.bytes()
+        + memory.reservedBytes()
+        + (log.blockCount() == 0 ? 0 : 2 * log.store().unwrittenBytes());
   }
 
-  /** Estimates the heap that the entries and groups take. */
+  /** Estimates the heap that the stream takes, without its blocks in the cache. */
   public long memoryBytes() {
     return memory.bytes();
   }
@@ -105,17 +124,7 @@ public final class Stream {
 
   /** Returns the highest live ID. */
   public @Nullable EntryId topId() {
-    if (nodes.count() == 0) {
-      return null;
-    }
-    Node tail = nodes.get(nodes.count() - 1);
-    EntryId top = tail.lastId();
-    if (tail.live < tail.entries) {
-      for (NodeScanner scanner = new NodeScanner(tail); scanner.nextLive(); ) {
-        top = scanner.id();
-      }
-    }
-    return top;
+    return log.topId();
   }
 
   public boolean hasEntryAfter(EntryId id) {
@@ -170,7 +179,7 @@ public final class Stream {
       throw new IllegalArgumentException(count + " entries from " + first + " after " + lastId);
     }
     effects.appended(this, first, count, packed);
-    nodes.append(first, count, new PackedEntry(packed), limits);
+    log.append(first, count, new PackedEntry(packed), limits);
     lastId = first.plus(count - 1);
     if (!first.isAfter(highestEverId)) {
       // XSETID has moved the IDs back, so a pending entry that had been trimmed may exist again.
@@ -182,7 +191,7 @@ public final class Stream {
   /** Removes the entries from one ID to another, inclusive, and returns how many were live. */
   public long remove(EntryId from, EntryId to) {
     effects.removed(this, from, to);
-    return nodes.remove(from, to);
+    return log.remove(from, to);
   }
 
   /**
@@ -212,9 +221,11 @@ public final class Stream {
 
   public void setCounters(EntryId newLastId, long newEntriesAdded, EntryId newMaxDeletedId) {
     effects.countersSet(this, newLastId, newEntriesAdded, newMaxDeletedId);
-    noteUsed(lastId);
+    if (lastId.isAfter(newLastId)) {
+      noteUsed(lastId);
+      log.forgetDeletedAfter(newLastId);
+    }
     restoreCounters(newLastId, newEntriesAdded, newMaxDeletedId);
-    nodes.forgetDeletedAfter(newLastId);
   }
 
   void noteUsed(EntryId id) {
@@ -265,9 +276,9 @@ public final class Stream {
     if (groups.containsKey(name)) {
       return null;
     }
-    Group group = restoreGroup(name, position, plausibleReadCount(entriesRead));
-    effects.groupCreated(group);
-    return group;
+    long readCount = plausibleReadCount(entriesRead);
+    effects.groupCreated(this, name, position, readCount);
+    return restoreGroup(name, position, readCount);
   }
 
   /** Caps a count of entries read, given by a client, at the number ever added. */
@@ -311,7 +322,8 @@ public final class Stream {
   /** Takes the stream out of the memory total. It must not be changed afterwards. */
   public void discard() {
     discarded = true;
-    memory.releaseAll();
+    log.discard();
+    memory.detach();
   }
 
   public boolean isDiscarded() {
@@ -322,11 +334,11 @@ public final class Stream {
     return effects;
   }
 
-  NodeList nodes() {
-    return nodes;
+  EntryLog log() {
+    return log;
   }
 
   EntryCursor cursor() {
-    return new EntryCursor(nodes);
+    return new EntryCursor(log);
   }
 }

@@ -1,9 +1,10 @@
 package io.sluice.broker.stream;
 
 import io.sluice.broker.bytes.ByteReader;
+import io.sluice.broker.bytes.Name;
 
 /**
- * Hears of every change to a stream, as it is made.
+ * Hears of every change to a stream, just before it is made.
  *
  * <p>Each method names the one that makes the change. Calling those methods again with the same
  * arguments, in the same order, rebuilds the same state with no clock and no decisions.
@@ -31,7 +32,7 @@ public interface StreamEffects {
   void windowSet(Stream stream, IdempotentIds.Window window);
 
   /** From {@link Stream#createGroup}. */
-  void groupCreated(Group group);
+  void groupCreated(Stream stream, Name name, EntryId position, long entriesRead);
 
   /** From {@link Stream#destroyGroup}. */
   void groupDestroyed(Group group);
@@ -40,7 +41,7 @@ public interface StreamEffects {
   void groupMoved(Group group, EntryId position, long entriesRead);
 
   /** From {@link Group#putConsumer}. */
-  void consumerPut(Group group, GroupConsumer consumer);
+  void consumerPut(Group group, Name name, long seenAtMs, long activeAtMs, boolean subscribed);
 
   /** From {@link Group#deleteConsumer}. */
   void consumerDeleted(Group group, GroupConsumer consumer);

@@ -2,6 +2,7 @@ package io.sluice.broker.stream;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,17 +35,19 @@ public record Trim(
 
   /** Trims the stream, and returns how many entries went. */
   public long apply(Stream stream) {
-    Plan plan = new Plan(stream);
-    NodeList nodes = stream.nodes();
-    int index = 0;
-    while (index < nodes.count() && plan.extendOver(nodes.get(index))) {
-      index++;
-    }
-    plan.closeStretch();
+    Plan plan = new Plan(stream, 0, null).make();
     for (Stretch stretch : plan.stretches) {
       stream.remove(stretch.from(), stretch.to());
     }
     return plan.dropped;
+  }
+
+  /**
+   * Changes nothing, but offers each block that the trim would open once {@code added} more entries
+   * have been appended, until one is declined. Returns the last.
+   */
+  @Nullable Block findBlocksToOpen(Stream stream, int added, Predicate<Block> wanted) {
+    return new Plan(stream, added, wanted).make().lastOpened;
   }
 
   private record Stretch(EntryId from, EntryId to) {}
@@ -53,16 +56,19 @@ public record Trim(
   private final class Plan {
     final List<Stretch> stretches = new ArrayList<>();
     long dropped;
+    @Nullable Block lastOpened;
     private final Stream stream;
+    private final @Nullable Predicate<Block> dryRun;
     private final long wanted;
     private final EntryId reachedByAll;
     private @Nullable EntryId from;
     private EntryId to = EntryId.MIN;
     private EntryId pendingThrough = EntryId.MIN;
 
-    Plan(Stream stream) {
+    Plan(Stream stream, int added, @Nullable Predicate<Block> dryRun) {
       this.stream = stream;
-      this.wanted = Math.min(stream.length() - maxLength, limit);
+      this.dryRun = dryRun;
+      this.wanted = Math.min(stream.length() + added - maxLength, limit);
       this.reachedByAll =
           references != References.ONLY_IF_ACKED
               ? EntryId.MAX
@@ -72,8 +78,71 @@ public record Trim(
                   .orElse(EntryId.MAX);
     }
 
+    Plan make() {
+      EntryLog log = stream.log();
+      int index = 0;
+      while (index < log.blockCount() && extendOverBlock(log, index)) {
+        index++;
+      }
+      if (index == log.blockCount() && dryRun == null) {
+        extendOver(log.open());
+      }
+      closeStretch();
+      return this;
+    }
+
+    /** Opens the block only if some of it may have to stay. */
+    private boolean extendOverBlock(EntryLog log, int index) {
+      Block block = log.block(index);
+      if (dropped >= wanted || !isOldEnough(block.firstId()) || block.startsAfter(reachedByAll)) {
+        return false;
+      }
+      // An approximate trim judges a node by its last ID even if that is deleted.
+      EntryId top =
+          !approximate
+              ? block.lastId()
+              : index + 1 < log.blockCount() ? log.block(index + 1).firstId() : EntryId.MAX;
+      if (block.live <= wanted - dropped && isOldEnough(top) && isUnreferenced(block)) {
+        add(block.firstId(), block.lastId(), block.live);
+        return true;
+      }
+      if (references == References.ONLY_IF_ACKED
+          && isPending(block.firstId())
+          && !block.lastId().isAfter(pendingThrough)) {
+        closeStretch();
+        return true;
+      }
+      lastOpened = block;
+      if (dryRun != null && !dryRun.test(block)) {
+        return false;
+      }
+      if (dryRun != null && !block.body.isResident()) {
+        dropped += block.live;
+        return isOldEnough(top);
+      }
+      return extendOver(block.nodes());
+    }
+
+    private boolean isUnreferenced(Block block) {
+      return references == References.KEEP
+          || (!block.lastId().isAfter(reachedByAll)
+              && stream.groups().values().stream()
+                  .allMatch(
+                      group ->
+                          group.pending().firstBetween(block.firstId(), block.lastId()) == null));
+    }
+
+    private boolean extendOver(NodeList nodes) {
+      for (int index = 0; index < nodes.count(); index++) {
+        if (!extendOver(nodes.get(index))) {
+          return false;
+        }
+      }
+      return true;
+    }
+
     /** Adds what can go of this node, and tells whether to look at the next. */
-    boolean extendOver(Node node) {
+    private boolean extendOver(Node node) {
       if (dropped >= wanted || (approximate && node.live > limit - dropped)) {
         return false;
       }
@@ -98,7 +167,7 @@ public record Trim(
           closeStretch();
           continue;
         }
-        if (references == References.DELETE) {
+        if (references == References.DELETE && dryRun == null) {
           stream.releaseEverywhere(id);
         }
         add(id, id, 1);
@@ -132,7 +201,7 @@ public record Trim(
       dropped += count;
     }
 
-    void closeStretch() {
+    private void closeStretch() {
       if (from != null) {
         stretches.add(new Stretch(from, to));
         from = null;

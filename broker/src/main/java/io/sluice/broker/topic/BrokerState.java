@@ -1,20 +1,23 @@
 package io.sluice.broker.topic;
 
 import io.sluice.broker.keyspace.Databases;
+import io.sluice.broker.stream.BlockStore;
 import io.sluice.protocol.Limits;
 import java.util.List;
+import java.util.function.LongPredicate;
 
-/** Everything that the journal rebuilds. */
+/** Everything that recovery rebuilds. */
 public final class BrokerState {
   private final Databases databases;
   private final ProducerTable producers;
-  private final MemoryBudget budget;
+  private final Budget budget;
   private final List<Topics> topics;
 
-  public BrokerState(TopicEffects effects, long memoryLimitBytes) {
-    this.databases = new Databases(Limits.DATABASES, effects);
+  public BrokerState(
+      TopicEffects effects, BlockStore blocks, long memoryLimitBytes, LongPredicate diskHasRoom) {
+    this.databases = new Databases(Limits.DATABASES, effects, blocks);
     this.producers = new ProducerTable(effects, databases.memory());
-    this.budget = new MemoryBudget(databases.memory(), memoryLimitBytes);
+    this.budget = new Budget(databases.memory(), memoryLimitBytes, diskHasRoom);
     this.topics =
         databases.all().stream().map(keyspace -> new Topics(keyspace, producers, budget)).toList();
   }
@@ -27,7 +30,7 @@ public final class BrokerState {
     return producers;
   }
 
-  public MemoryBudget budget() {
+  public Budget budget() {
     return budget;
   }
 

@@ -8,6 +8,7 @@ import io.sluice.broker.stream.Group;
 import io.sluice.broker.stream.GroupConsumer;
 import io.sluice.broker.stream.GroupReads;
 import io.sluice.broker.stream.PendingFilter;
+import io.sluice.broker.stream.Prefetch;
 import io.sluice.broker.stream.Stream;
 
 /**
@@ -21,18 +22,17 @@ public final class Deliveries {
 
   /** Fills the sink with messages that are due again, and then with new ones. */
   public static void fetch(
-      Group group,
-      Name consumer,
-      long ackDeadlineMs,
-      long nowMs,
-      MemoryBudget budget,
-      MessageSink sink) {
+      Group group, Name consumer, long ackDeadlineMs, long nowMs, Budget budget, MessageSink sink) {
     boolean retrying = hasDue(group, nowMs);
     if (!retrying && !group.hasUnread() && group.consumer(consumer) == null) {
       return; // An empty poll leaves no name behind.
     }
     long dueAtMs = nowMs + ackDeadlineMs;
     PendingFilter due = PendingFilter.dueBy(nowMs);
+    new Prefetch(sink.maxBytes())
+        .pending(group, EntryId.MIN, due, retrying ? sink.room() : 0)
+        .unread(group, sink.room())
+        .load();
     // More than one pass is needed only when due messages turn out to have been deleted.
     while (sink.room() > 0 && hasDue(group, nowMs)) {
       Claims.claimMatching(group, consumer, EntryId.MIN, due, sink.room(), dueAtMs, nowMs, sink);

@@ -13,10 +13,12 @@ public enum ErrorCode {
   OVERLOADED,
   SEQUENCE_TOO_OLD,
   IDS_EXHAUSTED,
-  CONSUMER_REPLACED;
+  CONSUMER_REPLACED,
+  DISK_FULL,
+  DATA_DAMAGED;
 
   /** Tells whether the same request could succeed later with no change on the client's side. */
   public boolean isTemporary() {
-    return this == MEMORY_FULL || this == OVERLOADED;
+    return this == MEMORY_FULL || this == DISK_FULL || this == OVERLOADED;
   }
 }

@@ -6,4 +6,7 @@ import io.sluice.broker.stream.EntryVisitor;
 public interface MessageSink extends EntryVisitor {
   /** Returns how many more messages it might take: none once it has declined one. */
   int room();
+
+  /** Returns the size after which it declines. */
+  long maxBytes();
 }

@@ -1,12 +1,17 @@
 package io.sluice.broker.topic;
 
+import io.sluice.broker.bytes.ByteReader;
+import io.sluice.broker.bytes.ByteWriter;
+import io.sluice.broker.bytes.MalformedBytes;
 import io.sluice.broker.bytes.Name;
 import io.sluice.broker.stream.EntryId;
 import io.sluice.broker.stream.MemoryMeter;
 import io.sluice.protocol.Limits;
-import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -32,10 +37,53 @@ public final class ProducerTable {
   }
 
   /** A batch that was stored, with the IDs that it got. */
-  public record StoredBatch(long sequence, EntryId first, int count, long storedAtMs) {}
+  public record StoredBatch(long sequence, EntryId first, int count, long storedAtMs) {
+    public static StoredBatch readFrom(ByteReader in) {
+      return new StoredBatch(
+          in.readVarint(), EntryId.readFrom(in), in.readInt(Integer.MAX_VALUE), in.readVarint());
+    }
+
+    public void writeTo(ByteWriter out) {
+      out.writeVarint(sequence);
+      first.writeTo(out);
+      out.writeVarint(count);
+      out.writeVarint(storedAtMs);
+    }
+  }
+
+  /** A source's latest batches, oldest first. It never changes, so any thread may read it. */
+  public record History(Source source, List<StoredBatch> batches) {
+    StoredBatch newest() {
+      return batches.get(batches.size() - 1);
+    }
+
+    long memoryBytes() {
+      return SOURCE_BYTES
+          + (long) BATCH_BYTES * batches.size()
+          + source.producer().length()
+          + source.topic().length();
+    }
+
+    public void writeTo(ByteWriter out) {
+      out.writeVarint(source.database);
+      source.producer.writeTo(out);
+      source.topic.writeTo(out);
+      out.writeVarint(batches.size());
+      batches.forEach(batch -> batch.writeTo(out));
+    }
+
+    public static History readFrom(ByteReader in) {
+      Source source =
+          new Source(in.readInt(Limits.DATABASES - 1), Name.readFrom(in), Name.readFrom(in));
+      StoredBatch[] batches = new StoredBatch[in.readInt(Limits.PRODUCER_WINDOW)];
+      MalformedBytes.require(batches.length > 0, "a producer has no batches");
+      Arrays.setAll(batches, index -> StoredBatch.readFrom(in));
+      return new History(source, List.of(batches));
+    }
+  }
 
   /** The source that has been quiet for longest comes first. */
-  private final Map<Source, ArrayDeque<StoredBatch>> latest = new LinkedHashMap<>();
+  private final Map<Source, History> latest = new LinkedHashMap<>();
 
   private final TopicEffects effects;
   private final MemoryMeter memory;
@@ -47,11 +95,11 @@ public final class ProducerTable {
 
   /** Returns the batch that this request repeats, or null if the request is new. */
   @Nullable StoredBatch findRepeated(Source source, long sequence, int count) {
-    ArrayDeque<StoredBatch> batches = latest.get(source);
-    if (batches == null || Long.compareUnsigned(sequence, batches.getLast().sequence()) > 0) {
+    History history = latest.get(source);
+    if (history == null || Long.compareUnsigned(sequence, history.newest().sequence()) > 0) {
       return null;
     }
-    for (StoredBatch batch : batches) {
+    for (StoredBatch batch : history.batches()) {
       if (batch.sequence() == sequence) {
         if (batch.count() != count) {
           throw BrokerException.invalid(
@@ -65,7 +113,7 @@ public final class ProducerTable {
         ErrorCode.SEQUENCE_TOO_OLD,
         "This producer has reached sequence %s on topic '%s', and %s is not among its last %d. Send batches in order."
             .formatted(
-                Long.toUnsignedString(batches.getLast().sequence()),
+                Long.toUnsignedString(history.newest().sequence()),
                 source.topic(),
                 Long.toUnsignedString(sequence),
                 Limits.PRODUCER_WINDOW));
@@ -74,35 +122,35 @@ public final class ProducerTable {
   public void remember(Source source, StoredBatch batch) {
     effects.batchRemembered(source, batch);
     forgetQuietSources(batch.storedAtMs());
-    ArrayDeque<StoredBatch> batches = latest.remove(source);
-    if (batches == null) {
-      batches = new ArrayDeque<>(1);
-      memory.add(bytesOf(source));
-    }
-    if (batches.size() == Limits.PRODUCER_WINDOW) {
-      batches.removeFirst();
-    } else {
-      memory.add(BATCH_BYTES);
-    }
-    batches.addLast(batch);
-    latest.put(source, batches);
+    History earlier = latest.get(source);
+    List<StoredBatch> before = earlier == null ? List.of() : earlier.batches();
+    int kept = Math.min(before.size(), Limits.PRODUCER_WINDOW - 1);
+    List<StoredBatch> batches = new ArrayList<>(kept + 1);
+    batches.addAll(before.subList(before.size() - kept, before.size()));
+    batches.add(batch);
+    restore(new History(source, batches));
+  }
+
+  /** Makes this the most recent source, and reports no effect for doing so. */
+  public void restore(History history) {
+    History earlier = latest.remove(history.source());
+    latest.put(history.source(), history);
+    memory.add(history.memoryBytes() - (earlier == null ? 0 : earlier.memoryBytes()));
+  }
+
+  /** Returns a copy of the table, the quietest source first. */
+  public List<History> histories() {
+    return new ArrayList<>(latest.values());
   }
 
   /** Needs no effect: replay does the same when it reaches the next batch. */
   void forgetQuietSources(long nowMs) {
-    Iterator<Map.Entry<Source, ArrayDeque<StoredBatch>>> sources = latest.entrySet().iterator();
-    while (sources.hasNext()) {
-      Map.Entry<Source, ArrayDeque<StoredBatch>> quietest = sources.next();
-      ArrayDeque<StoredBatch> batches = quietest.getValue();
-      if (nowMs - batches.getLast().storedAtMs() <= Limits.PRODUCER_RETENTION_MS) {
+    for (Iterator<History> all = latest.values().iterator(); all.hasNext(); all.remove()) {
+      History quietest = all.next();
+      if (nowMs - quietest.newest().storedAtMs() <= Limits.PRODUCER_RETENTION_MS) {
         return;
       }
-      memory.add(-bytesOf(quietest.getKey()) - (long) batches.size() * BATCH_BYTES);
-      sources.remove();
+      memory.add(-quietest.memoryBytes());
     }
-  }
-
-  private static long bytesOf(Source source) {
-    return (long) SOURCE_BYTES + source.producer().length() + source.topic().length();
   }
 }

@@ -20,9 +20,9 @@ public final class Topics {
 
   private final Keyspace keyspace;
   private final ProducerTable producers;
-  private final MemoryBudget budget;
+  private final Budget budget;
 
-  Topics(Keyspace keyspace, ProducerTable producers, MemoryBudget budget) {
+  Topics(Keyspace keyspace, ProducerTable producers, Budget budget) {
     this.keyspace = keyspace;
     this.producers = producers;
     this.budget = budget;
@@ -32,12 +32,9 @@ public final class Topics {
     return keyspace;
   }
 
-  public MemoryBudget budget() {
-    return budget;
-  }
-
   /** Stores a batch under new IDs, and creates the topic if it is missing. */
   public Published publish(Name topic, EntryBatch batch, long nowMs) {
+    MessageFields.checkSize(batch.mostFieldBytes(), batch.mostFields());
     admit(batch, nowMs);
     Stream stream = keyspace.getOrCreate(topic);
     EntryId first = stream.nextId(nowMs, batch.count());
@@ -63,9 +60,8 @@ public final class Topics {
     return published;
   }
 
-  /** Checks that a batch is within the limits, and that there is room for it. */
+  /** Checks that there is room for a batch. */
   public void admit(EntryBatch batch, long nowMs) {
-    MessageFields.checkSize(batch.mostFieldBytes(), batch.mostFields());
     producers.forgetQuietSources(nowMs);
     budget.admitPublish(batch.packedBytes());
   }

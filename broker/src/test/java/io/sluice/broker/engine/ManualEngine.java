@@ -87,6 +87,11 @@ final class ManualEngine {
           }
 
           @Override
+          public long maxBytes() {
+            return Integer.MAX_VALUE;
+          }
+
+          @Override
           public boolean visit(Entry entry, long attempt) {
             entry.nextField();
             String value =
@@ -97,7 +102,7 @@ final class ManualEngine {
     engine.run(
         () ->
             Deliveries.fetch(
-                group, Name.of(consumer), ACK_DEADLINE_MS, loop.nowMs(), topics.budget(), sink));
+                group, Name.of(consumer), ACK_DEADLINE_MS, loop.nowMs(), engine.budget(), sink));
     return delivered;
   }
 

@@ -80,7 +80,7 @@ class PublishingTest {
     rig.loop.advance(1);
     rig.publish("c");
     rig.engine.run(() -> rig.topics.delete(TOPIC));
-    assertThat(rig.topics.budget().usedBytes()).isZero();
+    assertThat(rig.engine.budget().usedBytes()).isZero();
   }
 
   @Test

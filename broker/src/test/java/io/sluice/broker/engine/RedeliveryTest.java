@@ -152,7 +152,7 @@ class RedeliveryTest {
     int messages = 20_000;
     EntryId first = rig.publish(Collections.nCopies(messages, "v").toArray(String[]::new));
     rig.fetch(group, "c", messages);
-    long charged = rig.topics.budget().usedBytes();
+    long charged = rig.engine.budget().usedBytes();
 
     for (int i = 0; i < messages; i += 2) {
       settle(Settlement.nackWithDelay(i, 0), first.plus(i), 1, 1);

@@ -8,6 +8,7 @@ import io.sluice.broker.bytes.Name;
 import io.sluice.broker.stream.EntryBatch;
 import io.sluice.broker.stream.EntryId;
 import io.sluice.broker.stream.Ranges;
+import io.sluice.broker.testing.MemoryBlocks;
 import io.sluice.broker.topic.BrokerException;
 import io.sluice.broker.topic.BrokerState;
 import io.sluice.broker.topic.ErrorCode;
@@ -69,7 +70,8 @@ class WireCodecPropertyTest {
     ByteBuffer received = ByteBuffer.allocate(request.length + 7).position(5).put(request);
     EntryBatch batch = new EntryBatch();
     Name topic = decoder.decode(received.slice(5, request.length), batch).topic();
-    Topics topics = new BrokerState(ignoredEffects(), 1 << 30).topics(0);
+    Topics topics =
+        new BrokerState(ignoredEffects(), MemoryBlocks.unused(), 1 << 30, bytes -> true).topics(0);
     topics.publish(topic, batch, 1);
 
     encoder.begin(batch.count(), MessageEncoder.MAX_BYTES);

@@ -90,10 +90,27 @@ class RespLimitsTest extends RespFixture {
   @Test
   void aCopyThatWouldNotFitIsRefused() {
     useBrokerWith(20_000);
-    run("XADD s * f " + "x".repeat(12_000), "XADD t 1-1 f v");
+    run("XADD t 1-1 f v");
+    for (int i = 0; i < 30; i++) {
+      run("XGROUP CREATE s g" + i + " 0 MKSTREAM");
+    }
 
     assertThat(client.call("COPY s t REPLACE")).startsWith("-OOM");
     assertThat(run("XRANGE t - +")).isEqualTo("[['1-1' ['f' 'v']]]");
+  }
+
+  @Test
+  void aTransactionDeletesNothingAfterAReadThatAFullBrokerCutShort() {
+    useBrokerWith(20_000);
+    run("XGROUP CREATE s g 0 MKSTREAM");
+    for (int i = 0; i < 400; i++) {
+      run("XADD s 1-* f v");
+    }
+    run("XREADGROUP GROUP g c COUNT 399 STREAMS s >");
+
+    assertThat(run("MULTI", "XREADGROUP GROUP g c CLAIM 0 STREAMS s >", "DEL s", "EXEC"))
+        .endsWith("reached a limit]");
+    assertThat(run("XLEN s")).isEqualTo(":400");
   }
 
   @Test
@@ -131,6 +148,13 @@ class RespLimitsTest extends RespFixture {
     useBrokerWith(8 << 20);
     for (int i = 0; i < 6; i++) {
       run("XADD big * f " + MEGABYTE);
+    }
+    // A copy shares the messages on disk, so only what stays in memory can make it too large.
+    for (int i = 0; i < 3200; i++) {
+      client.send("XGROUP CREATE big " + "g".repeat(1000) + i + " 0");
+    }
+    for (int i = 0; i < 3200; i++) {
+      client.read();
     }
 
     assertThat(run("MULTI", reading, "DEL big", "EXEC")).endsWith("reached a limit]");

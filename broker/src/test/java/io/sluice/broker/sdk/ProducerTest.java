@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import io.sluice.broker.testing.FaultyProxy;
+import io.sluice.broker.testing.RespSocket;
 import io.sluice.broker.testing.TestBroker;
 import io.sluice.client.Admin;
 import io.sluice.client.Header;
@@ -232,7 +233,10 @@ class ProducerTest extends SdkFixture {
   void aFullBrokerDelaysAPublishUntilThereIsRoomOrItsDeadline() {
     TestBroker small = closeLater(new TestBroker(directory.resolve("small"), 100_000));
     Producer patient = closeLater(Producer.connect(small.url()));
-    patient.send("old", new byte[80_000]).join();
+    RespSocket redis = closeLater(small.resp());
+    for (int i = 0; i < 220; i++) {
+      redis.call("XGROUP CREATE old g" + i + " 0 MKSTREAM");
+    }
 
     SluiceException full = failureOf(impatient(small.url()).send("t", new byte[30_000]));
     assertThat(full.reason()).isEqualTo(Reason.MEMORY_FULL);

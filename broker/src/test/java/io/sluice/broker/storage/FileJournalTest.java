@@ -5,8 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sluice.broker.bytes.ByteReader;
-import io.sluice.broker.engine.Loop;
 import io.sluice.broker.testing.Eventually;
+import io.sluice.broker.testing.RespSocket;
+import io.sluice.broker.testing.TestBroker;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -16,8 +17,6 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
-import java.util.concurrent.CompletableFuture;
-import java.util.stream.Stream;
 import jdk.jfr.Recording;
 import jdk.jfr.consumer.RecordedEvent;
 import jdk.jfr.consumer.RecordingFile;
@@ -29,55 +28,45 @@ class FileJournalTest {
   private static final int SECOND_FRAME = FileHeader.BYTES + FrameHeader.BYTES + "first".length();
   private static final int END = SECOND_FRAME + FrameHeader.BYTES + "second".length();
 
-  private static final Loop CALLING_THREAD =
-      new Loop() {
-        @Override
-        public long nowMs() {
-          return 0;
-        }
-
-        @Override
-        public void execute(Runnable task) {
-          task.run();
-        }
-
-        @Override
-        public void afterNextPoll(Runnable task) {
-          throw new UnsupportedOperationException();
-        }
-
-        @Override
-        public Timer schedule(long delayMs, Runnable task) {
-          throw new UnsupportedOperationException();
-        }
-      };
-
   @TempDir Path directory;
+
+  /** Opens the journal, as recovery does. */
+  private JournalWriter open(Fsync fsync, List<String> recovered) throws IOException {
+    try (DataDirectory data = DataDirectory.open(directory)) {
+      Disk disk = new Disk(data, StorageLimits.of(1 << 30, 1L << 40));
+      JournalFiles files = new JournalFiles(disk, new Random()::nextLong);
+      JournalRecovery.End end =
+          JournalRecovery.replay(data.journal(), 1, frame -> recovered.add(text(frame)));
+      return new JournalWriter(
+          disk, files, end == null ? files.create(1, false) : end, fsync, 1 << 20);
+    }
+  }
 
   /** Opens the journal, appends the frames, and returns those that it held before. */
   private List<String> reopen(long fullFileBytes, String... frames) throws IOException {
     List<String> recovered = new ArrayList<>();
-    try (FileJournal journal = new FileJournal(directory, CALLING_THREAD, fullFileBytes)) {
-      journal.recover(
-          frame ->
-              recovered.add(
-                  new String(frame.array(), frame.position(), frame.remaining(), ISO_8859_1)));
+    try (JournalWriter journal = open(Fsync.ALWAYS, recovered)) {
       for (String frame : frames) {
-        CompletableFuture<Void> committed = new CompletableFuture<>();
-        journal.append(
-            new ByteReader(frame.getBytes(ISO_8859_1), 0, frame.length()),
-            () -> committed.complete(null),
-            committed::completeExceptionally);
-        committed.join();
+        assertThat(journal.write(bytes(frame))).isTrue();
+        if (frame.length() >= fullFileBytes) {
+          assertThat(journal.roll(true)).isTrue();
+        }
       }
+      journal.finish();
     }
     return recovered;
   }
 
+  private static ByteReader bytes(String frame) {
+    return new ByteReader(frame.getBytes(ISO_8859_1), 0, frame.length());
+  }
+
+  private static String text(ByteReader frame) {
+    return new String(frame.array(), frame.position(), frame.remaining(), ISO_8859_1);
+  }
+
   private List<Path> files() throws IOException {
-    try (Stream<Path> listing = Files.list(directory)) {
-      return listing.sorted().toList();
-    }
+    return List.copyOf(JournalFiles.list(directory.resolve("journal")).values());
   }
 
   /** Writes two frames, and returns the file up to the end of its end mark. */
@@ -140,11 +129,11 @@ class FileJournalTest {
   }
 
   @Test
-  void theLastFrameIsVouchedForWhileTheJournalIsStillOpen(@TempDir Path crashed)
-      throws IOException {
-    try (FileJournal journal = new FileJournal(directory, CALLING_THREAD, ONE_FILE)) {
-      journal.recover(frame -> {});
-      journal.append(new ByteReader(new byte[5], 0, 5), () -> {}, failure -> {});
+  void theLastFrameIsVouchedForWhileTheBrokerIsStillRunning(@TempDir Path crashed)
+      throws Exception {
+    try (TestBroker broker = new TestBroker(directory);
+        RespSocket redis = broker.resp()) {
+      redis.call("XADD s 1-1 f v");
       Path file = files().get(0);
 
       Eventually.eventually(
@@ -152,12 +141,49 @@ class FileJournalTest {
               assertThatThrownBy(
                       () -> {
                         byte[] damaged = Files.readAllBytes(file);
-                        damaged[SECOND_FRAME - 1] ^= 1;
+                        damaged[FileHeader.BYTES + FrameHeader.BYTES] ^= 1;
                         Files.write(crashed.resolve(file.getFileName()), damaged);
-                        JournalRecovery.replay(crashed, frame -> {});
+                        JournalRecovery.replay(crashed, 1, frame -> {});
                       })
                   .hasMessageContaining("had been synced"));
     }
+  }
+
+  @Test
+  void underEverysecAFrameIsDamagedOnlyOnceALaterOneSaysThatItWasSynced() throws IOException {
+    for (boolean synced : new boolean[] {false, true}) {
+      try (JournalWriter journal = open(Fsync.EVERYSEC, new ArrayList<>())) {
+        journal.write(bytes("first"));
+        journal.write(bytes("second"));
+        if (synced) {
+          journal.sync();
+        }
+        journal.write(bytes("third"));
+      }
+      byte[] file = Files.readAllBytes(files().get(0));
+      file[END - 1] ^= 1;
+      Files.write(files().get(0), file);
+
+      if (synced) {
+        assertThatThrownBy(() -> reopen(ONE_FILE)).hasMessageContaining("frame 2 had been synced");
+      } else {
+        assertThat(reopen(ONE_FILE)).containsExactly("first");
+      }
+      Files.delete(files().get(0));
+    }
+  }
+
+  @Test
+  void whatARecycledFileHeldBeforeNeverComesBack() throws IOException {
+    Path journal = directory.resolve("journal");
+    reopen(10_000, "old".repeat(3000), "stale", "x".repeat(10_000));
+    Files.copy(files().get(0), journal.resolve("spare"));
+    long spareBytes = Files.size(journal.resolve("spare"));
+
+    reopen(4, "last", "new");
+
+    assertThat(Files.size(files().get(2))).isEqualTo(spareBytes);
+    assertThat(reopen(ONE_FILE)).hasSize(5).endsWith("last", "new");
   }
 
   @Test
@@ -203,7 +229,7 @@ class FileJournalTest {
 
   @Test
   void damageIsFoundHoweverFarAwayTheNextHeaderLies() throws IOException {
-    int boundary = JournalFileReader.WINDOW_BYTES - 2 * FrameHeader.BYTES;
+    int boundary = FileWindow.WINDOW_BYTES - 2 * FrameHeader.BYTES;
     for (int size = boundary - 2; size < boundary + 2 * FrameHeader.BYTES; size += 3) {
       reopen(ONE_FILE, "x".repeat(size));
       byte[] damaged = Files.readAllBytes(files().get(0));
@@ -217,8 +243,8 @@ class FileJournalTest {
 
   @Test
   void aMessageThatImitatesAFrameCannotMakeATornWriteLookLikeDamage() throws IOException {
-    ByteBuffer imitation = ByteBuffer.allocate(FrameHeader.BYTES);
-    FrameHeader.endMark(3).writeTo(imitation, 0);
+    ByteBuffer imitation =
+        ByteBuffer.allocate(FrameHeader.BYTES).put(FrameHeader.endMark(0, 3).encode(0));
     reopen(ONE_FILE, "first", new String(imitation.array(), ISO_8859_1) + "rest");
     byte[] whole = Files.readAllBytes(files().get(0));
     Files.write(files().get(0), Arrays.copyOf(whole, SECOND_FRAME + 2 * FrameHeader.BYTES + 1));
@@ -228,7 +254,7 @@ class FileJournalTest {
 
   @Test
   void aMissingFileIsNeverSkipped() throws IOException {
-    reopen(FileHeader.BYTES + 1, "a", "b", "c", "d");
+    reopen(1, "a", "b", "c");
     Files.delete(files().get(3));
     assertThatThrownBy(() -> reopen(ONE_FILE)).hasMessageContaining("frame 4 is missing");
 
@@ -249,14 +275,11 @@ class FileJournalTest {
   }
 
   @Test
-  void aWriteThatFailsIsReportedAndNotCommitted() throws IOException {
-    FileJournal journal = new FileJournal(directory, CALLING_THREAD, ONE_FILE);
-    journal.recover(frame -> {});
+  void aWriteThatFailsOnADiskWithRoomIsAnError() throws IOException {
+    JournalWriter journal = open(Fsync.ALWAYS, new ArrayList<>());
     journal.close();
-    List<Object> results = new ArrayList<>();
 
-    journal.append(new ByteReader(new byte[1], 0, 1), () -> results.add("committed"), results::add);
-    assertThat(results).singleElement().isInstanceOf(IOException.class);
+    assertThatThrownBy(() -> journal.write(bytes("a"))).isInstanceOf(IOException.class);
   }
 
   @Test

@@ -4,9 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.sluice.broker.bytes.ByteReader;
 import io.sluice.broker.bytes.ByteWriter;
+import io.sluice.broker.bytes.ItemSink;
+import io.sluice.broker.bytes.MalformedBytes;
 import io.sluice.broker.bytes.Name;
 import io.sluice.broker.stream.Deletions.AckedDeletion;
 import io.sluice.broker.stream.Deletions.Fate;
+import io.sluice.broker.testing.MemoryBlocks;
 import java.util.List;
 import java.util.OptionalLong;
 
@@ -16,14 +19,20 @@ final class CoreStream implements ExtendedOperations {
 
   final MemoryMeter total = new MemoryMeter();
   final NodeLimits limits;
+  final MemoryBlocks blocks;
   private final StreamEffects effects;
   private final EntryBatch batch = new EntryBatch();
   private Stream stream;
 
   CoreStream(NodeLimits limits, StreamEffects effects) {
+    this(limits, effects, MemoryBlocks.unused());
+  }
+
+  CoreStream(NodeLimits limits, StreamEffects effects, MemoryBlocks blocks) {
+    this.blocks = blocks;
     this.limits = limits;
     this.effects = effects;
-    this.stream = new Stream(new StreamKey(0, KEY), effects, total);
+    this.stream = new Stream(new StreamKey(0, KEY), effects, blocks, total);
   }
 
   Stream stream() {
@@ -36,15 +45,20 @@ final class CoreStream implements ExtendedOperations {
 
   byte[] freeze() {
     ByteWriter out = new ByteWriter(0);
-    FrozenStream.freeze(stream, out);
+    FrozenStream.freeze(stream, ItemSink.into(out));
     return out.toByteArray();
   }
 
   /** Puts the thawed stream in the place of the present one. */
   void thaw(byte[] frozen) {
-    Stream thawed =
-        FrozenStream.thaw(
-            new ByteReader(frozen, 0, frozen.length), new StreamKey(0, KEY), effects, total);
+    Stream thawed = new Stream(new StreamKey(0, KEY), effects, blocks, total);
+    ByteReader in = new ByteReader(frozen, 0, frozen.length);
+    try {
+      FrozenStream.thaw(() -> in, thawed);
+    } catch (MalformedBytes e) {
+      thawed.discard();
+      throw e;
+    }
     stream.discard();
     stream = thawed;
   }

@@ -19,6 +19,7 @@ final class ModelLog {
   /** The IDs put in each node, deleted ones included. Only approximate trims reveal them. */
   private final List<List<EntryId>> nodes = new ArrayList<>();
 
+  private List<EntryId> newest = List.of();
   private final int nodeEntries;
 
   ModelLog(int nodeEntries) {
@@ -54,10 +55,11 @@ final class ModelLog {
     }
     for (int i = 0; i < batch.size(); i++) {
       last = new EntryId(first.ms(), first.seq() + i);
-      if (nodes().isEmpty() || nodes.get(nodes.size() - 1).size() >= nodeEntries) {
-        nodes.add(new ArrayList<>());
+      if (newest.size() >= nodeEntries || newest.stream().noneMatch(entries::containsKey)) {
+        newest = new ArrayList<>();
+        nodes.add(newest);
       }
-      nodes.get(nodes.size() - 1).add(last);
+      newest.add(last);
       entries.put(last, batch.get(i));
       added++;
     }

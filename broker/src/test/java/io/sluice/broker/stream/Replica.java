@@ -2,11 +2,16 @@ package io.sluice.broker.stream;
 
 import io.sluice.broker.bytes.ByteReader;
 import io.sluice.broker.bytes.ByteWriter;
+import io.sluice.broker.bytes.Name;
+import io.sluice.broker.testing.MemoryBlocks;
 
 /** Rebuilds a stream from its effects alone, as recovery does. */
 final class Replica implements StreamEffects {
-  /** Its nodes are cut differently from the original's, which no effect may depend on. */
-  final CoreStream copy = new CoreStream(new NodeLimits(7, 300), Effects.IGNORED);
+  /**
+   * Its nodes and blocks are cut differently from the original's, which no effect may depend on.
+   */
+  final CoreStream copy =
+      new CoreStream(new NodeLimits(7, 300), Effects.IGNORED, new MemoryBlocks(900));
 
   @Override
   public void appended(Stream stream, EntryId first, int count, ByteReader packed) {
@@ -50,8 +55,8 @@ final class Replica implements StreamEffects {
   }
 
   @Override
-  public void groupCreated(Group group) {
-    copy.stream().createGroup(group.name(), group.position(), group.entriesRead());
+  public void groupCreated(Stream stream, Name name, EntryId position, long entriesRead) {
+    copy.stream().createGroup(name, position, entriesRead);
   }
 
   @Override
@@ -65,10 +70,9 @@ final class Replica implements StreamEffects {
   }
 
   @Override
-  public void consumerPut(Group group, GroupConsumer consumer) {
-    twinOf(group)
-        .putConsumer(
-            consumer.name(), consumer.seenAtMs(), consumer.activeAtMs(), consumer.isSubscribed());
+  public void consumerPut(
+      Group group, Name name, long seenAtMs, long activeAtMs, boolean subscribed) {
+    twinOf(group).putConsumer(name, seenAtMs, activeAtMs, subscribed);
   }
 
   @Override

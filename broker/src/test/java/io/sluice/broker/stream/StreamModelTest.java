@@ -3,11 +3,14 @@ package io.sluice.broker.stream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.broker.stream.StreamOperations.Outcome;
+import io.sluice.broker.testing.MemoryBlocks;
 import java.util.List;
+import java.util.Random;
 import org.junit.jupiter.api.Test;
 
 class StreamModelTest {
   private static final int[] NODE_ENTRIES = {1, 2, 3, 5, 8, 100};
+  private static final int[] BLOCK_BYTES = {1, 300, 1500, Integer.MAX_VALUE};
   private static final int[] NODE_BYTES = {1, 40, 200, 4096};
 
   @Test
@@ -22,7 +25,8 @@ class StreamModelTest {
                       ? Integer.MAX_VALUE
                       : NODE_BYTES[random.nextInt(NODE_BYTES.length)]);
           Replica replica = new Replica();
-          CoreStream core = new CoreStream(limits, replica);
+          MemoryBlocks blocks = new MemoryBlocks(BLOCK_BYTES[random.nextInt(BLOCK_BYTES.length)]);
+          CoreStream core = new CoreStream(limits, replica, blocks);
           // Asking for the lag refreshes its running counts, so some runs let those go stale.
           int checkOdds = random.nextInt(3) == 0 ? 1 : 12;
           new Lockstep(core, new ModelStream((int) limits.maxEntries()))
@@ -32,6 +36,8 @@ class StreamModelTest {
                     Workload workload = new Workload(random, core, both);
                     for (int step = 600; step >= 0; step--) {
                       workload.step();
+                      disturb(core, random);
+                      disturb(replica.copy, random);
                       if (random.nextInt(60) == 0) {
                         core.thaw(core.freeze());
                       }
@@ -45,6 +51,22 @@ class StreamModelTest {
                     }
                   });
         });
+  }
+
+  /** Does what storage does between operations, none of which may change an answer. */
+  private static void disturb(CoreStream core, Random random) {
+    List<BlockBody> bodies = core.blocks.liveBodies();
+    assertThat(bodies).hasSize(core.stream().log().blockCount());
+    switch (random.nextInt(12)) {
+      case 0, 1, 2, 3 -> core.blocks.evictAll();
+      case 4 -> bodies.stream().filter(body -> random.nextBoolean()).forEach(BlockBody::rewrite);
+      case 5 -> {
+        if (!bodies.isEmpty()) {
+          core.stream().log().sealLooseNodes();
+        }
+      }
+      default -> {}
+    }
   }
 
   @Test

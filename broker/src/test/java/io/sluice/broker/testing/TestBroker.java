@@ -3,6 +3,8 @@ package io.sluice.broker.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.broker.cli.Broker;
+import io.sluice.broker.storage.Fsync;
+import io.sluice.broker.storage.StorageLimits;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
@@ -12,11 +14,13 @@ import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.LongFunction;
 
 /** A whole broker in the test's JVM, on free loopback ports. */
 public final class TestBroker implements AutoCloseable {
   private final Path dataDir;
   private final long memoryLimitBytes;
+  private final LongFunction<StorageLimits> storageLimits;
   private final List<Throwable> failures = new CopyOnWriteArrayList<>();
   private Broker.Ports ports = new Broker.Ports(0, 0, 0);
   private Broker broker;
@@ -26,6 +30,19 @@ public final class TestBroker implements AutoCloseable {
   }
 
   public TestBroker(Path dataDir, long memoryLimitBytes) {
+    this(dataDir, memoryLimitBytes, diskBytes -> StorageLimits.of(memoryLimitBytes, diskBytes));
+  }
+
+  /** Returns a broker that moves each node to disk as soon as it is full, and caches none. */
+  public static TestBroker cold(Path dataDir, int blockBytes) {
+    StorageLimits limits =
+        new StorageLimits(blockBytes, 1 << 20, 1 << 18, 0, 0, 0, 1 << 20, 1 << 20, 1 << 20);
+    return new TestBroker(dataDir, 1L << 30, diskBytes -> limits);
+  }
+
+  public TestBroker(
+      Path dataDir, long memoryLimitBytes, LongFunction<StorageLimits> storageLimits) {
+    this.storageLimits = storageLimits;
     this.dataDir = dataDir;
     this.memoryLimitBytes = memoryLimitBytes;
     start();
@@ -35,7 +52,9 @@ public final class TestBroker implements AutoCloseable {
   public void start() {
     broker =
         Broker.start(
-            new Broker.Settings(dataDir, "127.0.0.1", ports, memoryLimitBytes), failures::add);
+            new Broker.Settings(
+                dataDir, "127.0.0.1", ports, memoryLimitBytes, Fsync.ALWAYS, storageLimits),
+            failures::add);
     ports = broker.ports();
   }
 
@@ -58,6 +77,17 @@ public final class TestBroker implements AutoCloseable {
 
   public RespSocket resp() {
     return new RespSocket(ports.resp());
+  }
+
+  /** Returns the value of a metric that has no labels. */
+  public double metric(String name) {
+    return get("/metrics")
+        .body()
+        .lines()
+        .filter(line -> line.startsWith("sluice_" + name + " "))
+        .mapToDouble(line -> Double.parseDouble(line.substring(line.indexOf(' '))))
+        .findFirst()
+        .orElseThrow();
   }
 
   public HttpResponse<String> get(String path) {

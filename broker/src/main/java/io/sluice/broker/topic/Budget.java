@@ -6,23 +6,26 @@ import io.sluice.broker.stream.GroupConsumer;
 import io.sluice.broker.stream.MemoryMeter;
 import io.sluice.broker.stream.PendingList;
 import io.sluice.broker.stream.Stream;
+import java.util.function.LongPredicate;
 
 /**
- * Refuses work before the heap runs out. Publishers are refused first, so that consumers still have
- * room to drain what is there.
+ * Refuses work before the heap or the disk runs out. Publishers are refused first, so that
+ * consumers still have room to drain what is there.
  */
-public final class MemoryBudget {
-  private static final String PUBLISH_REMEDY = "Delete topics that are no longer needed";
+public final class Budget {
+  private static final String PUBLISH_REMEDY = "Delete topics or ack what is pending";
   private static final String DELIVERY_REMEDY = "Ack what is pending or delete groups or topics";
 
   private final MemoryMeter used;
+  private final LongPredicate diskHasRoom;
   private final long publishLimitBytes;
   private final long deliveryLimitBytes;
   private long lateNameBytes;
   private boolean admitted;
 
-  MemoryBudget(MemoryMeter used, long limitBytes) {
+  Budget(MemoryMeter used, long limitBytes, LongPredicate diskHasRoom) {
     this.used = used;
+    this.diskHasRoom = diskHasRoom;
     this.publishLimitBytes = limitBytes;
     this.deliveryLimitBytes = limitBytes + limitBytes / 4;
   }
@@ -41,11 +44,23 @@ public final class MemoryBudget {
   public void admitPublish(long bytes) {
     long limitBytes = admitted ? deliveryLimitBytes : publishLimitBytes;
     admit(usedBytes() + bytes, limitBytes, PUBLISH_REMEDY);
+    if (!admitted) {
+      admitToDisk(bytes);
+    }
   }
 
   /** A copy may be of any size, so it never takes the room that a transaction's publishes have. */
   void admitCopy(Stream source) {
     admit(usedBytes() + source.worstMemoryBytes(), publishLimitBytes, PUBLISH_REMEDY);
+    admitToDisk(source.worstMemoryBytes());
+  }
+
+  private void admitToDisk(long bytes) {
+    if (!diskHasRoom.test(bytes)) {
+      throw new BrokerException(
+          ErrorCode.DISK_FULL,
+          "The broker's disk is nearly full. Trim or delete topics, or free some space, then retry.");
+    }
   }
 
   /**
@@ -107,7 +122,7 @@ public final class MemoryBudget {
     if (neededBytes > limitBytes) {
       throw new BrokerException(
           ErrorCode.MEMORY_FULL,
-          "The broker has filled its %d MiB of memory. %s, or give it a larger heap."
+          "The broker has filled its %d MiB of memory with what cannot move to disk. %s, or raise --memory."
               .formatted(limitBytes >> 20, remedy));
     }
   }

@@ -1,0 +1,26 @@
+package io.sluice.broker.engine;
+
+/** The state of storage at one moment. Counts run from the start of the process. */
+public record StorageFigures(Cache cache, Files files, Checkpoints checkpoints) {
+  /**
+   * @param readsInPlace the reads for which the loop stood still
+   */
+  public record Cache(long bytes, long reads, long readsInPlace, long failedReads) {}
+
+  /**
+   * @param full whether publishes are being refused
+   * @param syncsEveryFrame false under {@code --fsync everysec}
+   */
+  public record Files(
+      long segmentBytes,
+      long segmentBytesWritten,
+      long journalBytes,
+      long freeBytes,
+      boolean full,
+      boolean syncsEveryFrame) {}
+
+  /**
+   * @param longestPauseNanos the longest that one has held the loop at one go
+   */
+  public record Checkpoints(long count, long lastBytes, long longestPauseNanos) {}
+}

@@ -1,0 +1,84 @@
+package io.sluice.broker.storage;
+
+import io.sluice.broker.bytes.ByteReader;
+import io.sluice.broker.bytes.ItemSource;
+import io.sluice.broker.bytes.MalformedBytes;
+import io.sluice.broker.topic.BrokerState;
+import io.sluice.broker.topic.ProducerTable;
+import io.sluice.protocol.Limits;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+
+/** Reads a checkpoint back. It was synced before it got its name, so any fault in it is damage. */
+final class CheckpointReader implements ItemSource {
+  private final Path file;
+  private final FileWindow in;
+  private final FileHeader header;
+  private ByteReader frame = new ByteReader();
+  private long frameOffset;
+  private long nextOffset = FileHeader.BYTES;
+  private long nextNumber = 1;
+
+  private CheckpointReader(Path file, FileWindow in) throws IOException {
+    this.file = file;
+    this.in = in;
+    this.header = FileHeader.read(in, FileHeader.Kind.CHECKPOINT, file);
+  }
+
+  /**
+   * Fills an empty state, and returns the number of the first journal frame that comes after it.
+   */
+  static long restore(Path file, BrokerState state) throws IOException {
+    try (FileWindow in = new FileWindow(file)) {
+      CheckpointReader reader = new CheckpointReader(file, in);
+      try {
+        while (reader.restoreRecord(state)) {}
+      } catch (MalformedBytes e) {
+        throw StorageException.damaged(file, reader.frameOffset, String.valueOf(e.getMessage()));
+      } catch (UncheckedIOException e) {
+        throw e.getCause();
+      }
+      return reader.header.firstSequence();
+    }
+  }
+
+  /** Tells whether there may be more. */
+  private boolean restoreRecord(BrokerState state) {
+    ByteReader record = next();
+    int kind = record.readByte();
+    switch (kind) {
+      case CheckpointFile.STREAM ->
+          state.databases().get(record.readInt(Limits.DATABASES - 1)).thaw(this);
+      case CheckpointFile.PRODUCER ->
+          state.producers().restore(ProducerTable.History.readFrom(record));
+      case CheckpointFile.END -> {}
+      default -> throw new MalformedBytes("record type " + kind + " is unknown");
+    }
+    return kind != CheckpointFile.END;
+  }
+
+  @Override
+  public ByteReader next() {
+    try {
+      while (!frame.hasRemaining()) {
+        readFrame();
+      }
+      return frame;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private void readFrame() throws IOException {
+    frameOffset = nextOffset;
+    FrameHeader found = in.header(frameOffset, header.epoch(), nextNumber++);
+    ByteReader payload = found == null ? null : in.payload(frameOffset, found);
+    if (payload == null) {
+      throw new MalformedBytes("a frame is missing or fails its checksum");
+    }
+    nextOffset += FrameHeader.BYTES + payload.remaining();
+    frame = payload;
+    frame.readByte();
+  }
+}

@@ -1,0 +1,103 @@
+package io.sluice.broker.storage;
+
+import java.io.IOException;
+import java.util.function.LongSupplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Decides whether the disk has room for publishes. It keeps enough back to write everything that is
+ * only in memory, and to go on with acks and trims. Confined to the loop.
+ */
+final class DiskSpace {
+  private static final Logger LOG = LoggerFactory.getLogger(DiskSpace.class);
+  private static final int BALLAST_STEPS_AT_ONCE = 32;
+  private static final long LOG_INTERVAL_MS = 10_000;
+
+  private final Disk disk;
+  private final StorageLimits limits;
+  private final Worker worker;
+  private final LongSupplier unwrittenBytes;
+  private long freeBytes;
+  private long journaledBytes;
+  private long journaledWhenMeasured;
+  private long wantedBallastBytes;
+  private boolean measuring;
+  private boolean reportedFull;
+  private long reportedAtMs;
+
+  /**
+   * @param unwrittenBytes the most that the next checkpoint and its blocks could take
+   */
+  DiskSpace(Disk disk, StorageLimits limits, Worker worker, LongSupplier unwrittenBytes)
+      throws IOException {
+    this.disk = disk;
+    this.limits = limits;
+    this.worker = worker;
+    this.unwrittenBytes = unwrittenBytes;
+    this.freeBytes = disk.freeBytes();
+  }
+
+  long freeBytes() {
+    return freeBytes;
+  }
+
+  /** New data is written twice: to the journal, and to a segment. */
+  boolean hasRoomFor(long bytes) {
+    long unmeasured = journaledBytes - journaledWhenMeasured + bytes;
+    long missingBallast = Math.max(0, wantedBallastBytes - disk.ballast.bytes());
+    return freeBytes - 2 * unmeasured - missingBallast - unwrittenBytes.getAsLong()
+        >= limits.reserveBytes();
+  }
+
+  /** Tells whether publishes are being refused, or are about to be. */
+  boolean isLow() {
+    return !hasRoomFor(limits.batchBytes());
+  }
+
+  void journaled(int bytes) {
+    journaledBytes += bytes;
+  }
+
+  /** Looks at the disk again, and keeps the ballast in step with the data. */
+  void measure(long storedBytes, long checkpointBytes, long nowMs) {
+    if (measuring) {
+      return;
+    }
+    measuring = true;
+    long journaledBefore = journaledBytes;
+    long wanted =
+        Math.min(limits.ballastBytes(), storedBytes + limits.batchBytes()) + checkpointBytes;
+    worker.run(
+        () -> {
+          for (int step = 0; step < BALLAST_STEPS_AT_ONCE; step++) {
+            boolean mayGrow = disk.freeBytes() > limits.reserveBytes();
+            if (!disk.ballast.stepToward(
+                mayGrow ? wanted : Math.min(wanted, disk.ballast.bytes()))) {
+              break;
+            }
+          }
+          return disk.freeBytes();
+        },
+        measured -> {
+          measuring = false;
+          freeBytes = measured;
+          journaledWhenMeasured = journaledBefore;
+          wantedBallastBytes = wanted;
+          report(nowMs);
+        });
+  }
+
+  private void report(long nowMs) {
+    if (isLow() != reportedFull && Math.abs(nowMs - reportedAtMs) >= LOG_INTERVAL_MS) {
+      reportedFull = !reportedFull;
+      reportedAtMs = nowMs;
+      if (reportedFull) {
+        LOG.warn(
+            "The disk has {} MiB free. Publishes are refused until it has more", freeBytes >> 20);
+      } else {
+        LOG.info("The disk has room for publishes again");
+      }
+    }
+  }
+}

@@ -1,0 +1,101 @@
+package io.sluice.broker.storage;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** The segment files that exist, and which of them nothing needs. Confined to the loop. */
+final class Segments {
+  final Path directory;
+  private final Map<Long, Segment> byId = new LinkedHashMap<>();
+  private final Set<Segment> unneeded = new LinkedHashSet<>();
+  private long fileBytes;
+
+  /** Takes every file to be unneeded, until a block is found to be in it. */
+  Segments(Path directory) throws IOException {
+    this.directory = directory;
+    for (Path file : DataDirectory.list(directory, Segment.FILE_NAME)) {
+      grow(add(Segment.idOf(file)), Files.size(file));
+    }
+  }
+
+  Segment add(long id) {
+    Segment segment = new Segment(id, 0);
+    byId.put(id, segment);
+    unneeded.add(segment);
+    return segment;
+  }
+
+  /** Returns the segment that a checkpoint puts a block in. */
+  Segment holding(long id, int offset, int frameBytes) throws StorageException {
+    Segment segment = byId.get(id);
+    if (segment == null) {
+      throw StorageException.damaged(
+          new Segment(id, 0).pathIn(directory), 0, "the file is missing");
+    }
+    if ((long) offset + frameBytes > segment.fileBytes) {
+      throw StorageException.damaged(
+          segment.pathIn(directory), segment.fileBytes, "the file has been cut short");
+    }
+    return segment;
+  }
+
+  void grow(Segment segment, long newFileBytes) {
+    fileBytes += newFileBytes - segment.fileBytes;
+    segment.fileBytes = newFileBytes;
+  }
+
+  void link(CachedBody body, Segment segment) {
+    segment.bodies.add(body);
+    if (segment.liveBodies++ == 0) {
+      unneeded.remove(segment);
+    }
+  }
+
+  void unlink(Segment segment) {
+    if (--segment.liveBodies == 0) {
+      segment.bodies.clear();
+      unneeded.add(segment);
+    } else if (segment.bodies.size() > 2 * segment.liveBodies) {
+      segment.bodies.removeIf(body -> body.released);
+    }
+  }
+
+  Collection<Segment> all() {
+    return byId.values();
+  }
+
+  /** Returns the segments with no live block. The last checkpoint may still name blocks in them. */
+  List<Segment> unneeded() {
+    return List.copyOf(unneeded);
+  }
+
+  long unneededBytes() {
+    return unneeded.stream().mapToLong(segment -> segment.fileBytes).sum();
+  }
+
+  long fileBytes() {
+    return fileBytes;
+  }
+
+  /** Any thread may call this. */
+  void deleteFiles(List<Segment> segments) throws IOException {
+    for (Segment segment : segments) {
+      Files.deleteIfExists(segment.pathIn(directory));
+    }
+  }
+
+  void forget(List<Segment> segments) {
+    for (Segment segment : segments) {
+      grow(segment, 0);
+      byId.remove(segment.id);
+      unneeded.remove(segment);
+    }
+  }
+}

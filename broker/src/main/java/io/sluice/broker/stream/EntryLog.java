@@ -1,0 +1,174 @@
+package io.sluice.broker.stream;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A stream's entries: blocks, which may be on disk, and then the newest nodes, which are always in
+ * memory. A small stream has no blocks.
+ */
+public final class EntryLog {
+  private final Stream stream;
+  private final BlockStore store;
+  private final NodeList open;
+  private @Nullable BlockList blocks;
+  private int looseBytes;
+
+  EntryLog(Stream stream, BlockStore store, MemoryMeter memory) {
+    this.stream = stream;
+    this.store = store;
+    this.open = new NodeList(memory);
+  }
+
+  public Stream stream() {
+    return stream;
+  }
+
+  BlockStore store() {
+    return store;
+  }
+
+  NodeList open() {
+    return open;
+  }
+
+  public int blockCount() {
+    return blocks == null ? 0 : blocks.count();
+  }
+
+  boolean hasColdBlocks() {
+    return blocks != null && blocks.cold > 0;
+  }
+
+  void countCold(int change) {
+    blocks().cold += change;
+  }
+
+  Block block(int index) {
+    return blocks().get(index);
+  }
+
+  List<Block> blockSnapshot() {
+    return blocks == null ? List.of() : blocks.toList();
+  }
+
+  /** Returns the first block that ends at or after the ID, or {@link #blockCount} if none does. */
+  int blockIndexOfCeiling(EntryId id) {
+    return blocks == null ? 0 : blocks.indexOfCeiling(id);
+  }
+
+  /** Returns the block that has to be opened to find the first entry at or after the ID, if any. */
+  @Nullable Block blockAround(EntryId id) {
+    int index = blockIndexOfCeiling(id);
+    return index < blockCount() && block(index).mustOpenToSeek(id) ? block(index) : null;
+  }
+
+  long live() {
+    return open.live() + (blocks == null ? 0 : blocks.live());
+  }
+
+  /** Returns the packed size of the entries. */
+  long size() {
+    return open.size() + (blocks == null ? 0 : blocks.size());
+  }
+
+  int nodeCount() {
+    int count = open.count();
+    for (int i = 0; i < blockCount(); i++) {
+      count += block(i).nodeCount;
+    }
+    return count;
+  }
+
+  @Nullable EntryId topId() {
+    if (open.count() > 0) {
+      return open.topId();
+    }
+    return blockCount() == 0 ? null : blocks().last().lastId();
+  }
+
+  long countAfter(EntryId id) {
+    return open.countAfter(id) + (blocks == null ? 0 : blocks.countAfter(id));
+  }
+
+  void append(EntryId first, int count, PackedEntry entry, NodeLimits limits) {
+    open.append(first, count, entry, limits);
+    reportLoose();
+    while (looseBytes >= store.blockBytes()) {
+      sealOneBlock();
+    }
+  }
+
+  long remove(EntryId from, EntryId to) {
+    long removed = open.remove(from, to) + (blocks == null ? 0 : blocks.remove(from, to));
+    reportLoose();
+    return removed;
+  }
+
+  void forgetDeletedAfter(EntryId id) {
+    if (open.count() > 0) {
+      open.forgetDeletedAfter(id);
+    } else if (blockCount() > 0 && blocks().last().nodes().forgetDeletedAfter(id)) {
+      rewrite(blocks().last());
+    }
+    reportLoose();
+  }
+
+  /** Adds a finished node, as thawing does. */
+  void add(Node node) {
+    open.add(node);
+    reportLoose();
+  }
+
+  /** Adds a block, before any node, as thawing does. */
+  void add(Block block) {
+    blocks().add(block);
+  }
+
+  /** Returns the size of the nodes that are full and in no block. */
+  public int looseBytes() {
+    return looseBytes;
+  }
+
+  /** Seals the full nodes now, though they make a small block. No cursor may be in use. */
+  public void sealLooseNodes() {
+    while (looseBytes > 0) {
+      sealOneBlock();
+    }
+  }
+
+  private void sealOneBlock() {
+    NodeList taken = new NodeList(new MemoryMeter());
+    int room = store.blockBytes() - BlockImage.headerBytes(stream);
+    do {
+      room -= BlockImage.bytesFor(open.get(0));
+      taken.add(open.takeFirst());
+    } while (taken.size() < looseBytes && BlockImage.bytesFor(open.get(0)) <= room);
+    add(blocks().seal(taken));
+    reportLoose();
+  }
+
+  void rewrite(Block block) {
+    blocks().rewrite(block);
+  }
+
+  void discard() {
+    remove(EntryId.MIN, EntryId.MAX);
+  }
+
+  private void reportLoose() {
+    boolean tailIsFull = open.count() == 0 || open.last().isOneLargeEntry();
+    int change = Math.toIntExact(open.size() - (tailIsFull ? 0 : open.last().size)) - looseBytes;
+    if (change != 0) {
+      looseBytes += change;
+      store.looseBytesChanged(this, change);
+    }
+  }
+
+  private BlockList blocks() {
+    if (blocks == null) {
+      blocks = new BlockList(this, open.memory());
+    }
+    return blocks;
+  }
+}
