@@ -7,6 +7,8 @@ import io.sluice.bench.Benchmark.Timing;
 import io.sluice.bench.RedisServer.Persistence;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Every benchmark, with its rows and their targets. */
 final class Benchmarks {
@@ -14,7 +16,7 @@ final class Benchmarks {
   private static final int MAX_CYCLE_VALUE_BYTES = 512 * 1024;
 
   /** The client holds the read rows' streams in its heap. */
-  private static final int MAX_RESP_VALUE_BYTES = 1024;
+  static final int MAX_RESP_VALUE_BYTES = 1024;
 
   /** Redis appends and scans a little faster with nodes larger than its default. */
   private static final int LARGE_NODES = 1000;
@@ -24,7 +26,19 @@ final class Benchmarks {
 
   private static final List<Benchmark> ALL = List.of(cycle(), resp());
 
+  private static final List<Trial> TRIALS =
+      List.of(MemoryTrial.trial(), RestartTrial.trial(), BacklogTrial.trial(), ScaleTrial.trial());
+
   private Benchmarks() {}
+
+  static List<String> names() {
+    return Stream.concat(ALL.stream().map(Benchmark::name), TRIALS.stream().map(Trial::name))
+        .toList();
+  }
+
+  static @Nullable Trial trial(String name) {
+    return TRIALS.stream().filter(trial -> trial.name().equals(name)).findFirst().orElse(null);
+  }
 
   static Benchmark named(String name) {
     return Choices.find("benchmark", name, ALL, Benchmark::name);
@@ -41,7 +55,12 @@ final class Benchmarks {
             List.of(new SluiceCycle(), kafka, redis),
             Map.of(kafka.name(), 2.0, redis.name(), 5.0));
     Timing timing =
-        new Timing(/* warmupSeconds= */ 30, /* roundSeconds= */ 3, /* setUpWarms= */ false);
+        new Timing(
+            /* warmupSeconds= */ 30,
+            /* roundSeconds= */ 12,
+            /* setUpWarms= */ false,
+            /* leastSeconds= */ 60,
+            /* maxRoundMessages= */ 500_000_000);
     return new Benchmark("cycle", List.of(row), timing, MAX_CYCLE_VALUE_BYTES);
   }
 
@@ -56,7 +75,12 @@ final class Benchmarks {
             respRow("xreadgroup", new GroupReadWorkload(), NONE, LARGE_NODES, 2),
             respRow("xautoclaim", new ClaimWorkload(), NONE, SMALL_NODES, 2));
     Timing timing =
-        new Timing(/* warmupSeconds= */ 15, /* roundSeconds= */ 1.5, /* setUpWarms= */ true);
+        new Timing(
+            /* warmupSeconds= */ 15,
+            /* roundSeconds= */ 1.5,
+            /* setUpWarms= */ true,
+            /* leastSeconds= */ 0,
+            /* maxRoundMessages= */ 10_000_000);
     return new Benchmark("resp", rows, timing, MAX_RESP_VALUE_BYTES);
   }
 

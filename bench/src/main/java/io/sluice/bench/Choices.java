@@ -8,6 +8,14 @@ import java.util.stream.Collectors;
 final class Choices {
   private Choices() {}
 
+  /** Returns the named choices in the order given. An empty list of names stands for all. */
+  static <T> List<T> select(
+      String kind, List<String> names, List<T> choices, Function<T, String> nameOf) {
+    return names.isEmpty()
+        ? choices
+        : names.stream().distinct().map(name -> find(kind, name, choices, nameOf)).toList();
+  }
+
   static <T> T find(String kind, String name, List<T> choices, Function<T, String> nameOf) {
     for (T choice : choices) {
       if (nameOf.apply(choice).equals(name)) {

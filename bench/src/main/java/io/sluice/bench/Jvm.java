@@ -16,10 +16,14 @@ final class Jvm {
     return System.getProperty("java.class.path");
   }
 
+  static String tool(String name) {
+    return HOME.resolve("bin").resolve(name).toString();
+  }
+
   static List<String> command(
       List<String> flags, String classPath, String mainClass, String... arguments) {
     List<String> command = new ArrayList<>();
-    command.add(HOME.resolve("bin/java").toString());
+    command.add(tool("java"));
     command.addAll(flags);
     command.addAll(List.of("-cp", classPath, mainClass));
     command.addAll(List.of(arguments));

@@ -1,6 +1,9 @@
 package io.sluice.bench;
 
+import java.io.IOException;
 import java.time.Duration;
+import java.util.Map;
+import java.util.TreeMap;
 
 /** A contender's running server and client. */
 record Lane(Contender contender, ChildProcess server, ClientProcess client) {
@@ -16,15 +19,18 @@ record Lane(Contender contender, ChildProcess server, ClientProcess client) {
         ClientProcess.start(workspace, options, row, contender.name(), server, port));
   }
 
-  Sample runRound(int messages) throws InterruptedException {
+  Sample runRound(int messages) throws IOException, InterruptedException {
     client.prepare(messages);
+    Map<String, Double> countersBefore = contender.counters(server);
     Duration serverCpuBefore = server.cpuTime();
     Duration clientCpuBefore = client.cpuTime();
     Duration elapsed = client.run();
     Duration serverCpu = server.cpuTime().minus(serverCpuBefore);
     Duration clientCpu = client.cpuTime().minus(clientCpuBefore);
+    Map<String, Double> counted = new TreeMap<>(contender.counters(server));
+    countersBefore.forEach((name, before) -> counted.merge(name, -before, Double::sum));
     client.finish();
-    return new Sample(messages, elapsed, serverCpu, clientCpu);
+    return new Sample(messages, elapsed, serverCpu, clientCpu, counted);
   }
 
   Duration cpuTime() {

@@ -1,8 +1,10 @@
 package io.sluice.bench;
 
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Callable;
 import picocli.CommandLine;
 
 /** What {@code bin/bench} starts. Only the report goes to standard output. */
@@ -19,21 +21,27 @@ final class Main {
         CommandLine.usage(new Options(), System.out);
         return;
       }
-      System.exit(run(options.selectedRows(), options));
+      System.exit(print(plan(options)));
     } catch (BenchFailure e) {
       System.err.println("bench: " + e.getMessage());
       System.exit(EXIT_BAD_USAGE);
     }
   }
 
-  private static int run(List<Row> rows, Options options) {
+  /** Checks the names that the user gave, and returns the work that makes the report. */
+  private static Callable<String> plan(Options options) {
+    Trial trial = Benchmarks.trial(options.benchmark);
+    if (trial != null) {
+      List<Trial.Case> cases = trial.select(options.rows, options.only);
+      return () -> runTrial(cases, options);
+    }
+    List<Row> rows = options.selectedRows();
+    return () -> runRows(rows, options);
+  }
+
+  private static int print(Callable<String> report) {
     try {
-      List<RowResults> results = new ArrayList<>();
-      for (Row row : rows) {
-        results.add(measure(row, options));
-      }
-      Report report = new Report(options, results);
-      System.out.println(options.json ? report.json().encodePrettily() : report.table());
+      System.out.println(report.call());
       return 0;
     } catch (Exception e) {
       System.err.println("bench: " + BenchFailure.describe(e));
@@ -41,10 +49,32 @@ final class Main {
     }
   }
 
-  /** Each row has new processes and files, so its result does not depend on the rows before it. */
-  private static RowResults measure(Row row, Options options) throws Exception {
-    try (Workspace workspace = Workspace.create(Path.of(System.getProperty("sluice.root", "")))) {
-      return new RowResults(row, new Runner(row, options, workspace).run());
+  private static String runRows(List<Row> rows, Options options) throws Exception {
+    List<RowResults> results = new ArrayList<>();
+    for (Row row : rows) {
+      try (Workspace workspace = newWorkspace()) {
+        results.add(new RowResults(row, new Runner(row, options, workspace).run()));
+      }
     }
+    Report report = new Report(options, results);
+    return options.json ? report.json().encodePrettily() : report.table();
+  }
+
+  private static String runTrial(List<Trial.Case> rows, Options options) throws Exception {
+    List<Figures> results = new ArrayList<>();
+    for (Trial.Case row : rows) {
+      Figures figures = new Figures(row.name());
+      try (Workspace workspace = newWorkspace()) {
+        row.work().measure(workspace, options, figures);
+      }
+      results.add(figures);
+    }
+    TrialReport report = new TrialReport(options, results);
+    return options.json ? report.json().encodePrettily() : report.table();
+  }
+
+  /** Each row has new processes and files, so its result does not depend on the rows before it. */
+  private static Workspace newWorkspace() throws IOException {
+    return Workspace.create(Path.of(System.getProperty("sluice.root", "")));
   }
 }

@@ -17,17 +17,34 @@ import picocli.CommandLine.Parameters;
     showDefaultValues = true,
     sortOptions = false)
 final class Options {
+  static final int MAX_ROUNDS = 1000;
+
+  private static final int DEFAULT_ROUNDS = 5;
+
   @Parameters(
       arity = "0..1",
       paramLabel = "NAME",
-      description = "The benchmark to run: cycle or resp.")
+      description = "The benchmark to run: cycle, resp, memory, restart, backlog or scale.")
   String benchmark = "cycle";
 
   @Option(names = "--json", description = "Print JSON instead of a table.")
   boolean json;
 
-  @Option(names = "--rounds", paramLabel = "N", description = "Measured rounds per contender.")
-  int rounds = 5;
+  @Option(
+      names = "--size",
+      paramLabel = "SHARE",
+      showDefaultValue = Visibility.NEVER,
+      description =
+          "For memory, restart, backlog and scale: the share of the full amount of data, such as 0.01 for a quick run. Default: 1.")
+  private @Nullable Double size;
+
+  @Option(
+      names = "--rounds",
+      paramLabel = "N",
+      showDefaultValue = Visibility.NEVER,
+      description =
+          "Measured rounds per contender. Default: 5, and for cycle as many more as make a minute of Sluice.")
+  private @Nullable Integer rounds;
 
   @Option(
       names = "--warmup-seconds",
@@ -41,7 +58,7 @@ final class Options {
       names = "--round-seconds",
       paramLabel = "S",
       showDefaultValue = Visibility.NEVER,
-      description = "Intended length of a round. Default: 3 for cycle, 1.5 for resp.")
+      description = "Intended length of a round. Default: 12 for cycle, 1.5 for resp.")
   private @Nullable Double roundSeconds;
 
   @Option(names = "--value-bytes", paramLabel = "N", description = "Size of each payload.")
@@ -53,7 +70,7 @@ final class Options {
       paramLabel = "ROW",
       showDefaultValue = Visibility.NEVER,
       description =
-          "Run only these rows. Those of resp are xadd-1, xadd-16, xadd-128, cycle, xrange, xreadgroup and xautoclaim.")
+          "Run only these rows. Those of resp are xadd-1, xadd-16, xadd-128, cycle, xrange, xreadgroup and xautoclaim; of memory, entry, entry-4-fields, pending, pending-alone and stream; of restart, killed and empty; of scale, streams, topics and pending.")
   List<String> rows = new ArrayList<>();
 
   @Option(
@@ -85,7 +102,21 @@ final class Options {
     } catch (ParameterException e) {
       throw new BenchFailure(e.getMessage() + ". See --help.", e);
     }
-    requireWithin("--rounds", options.rounds, 1, 1000);
+    Choices.find("benchmark", options.benchmark, Benchmarks.names(), name -> name);
+    requireWithin("--rounds", options.rounds(), 1, MAX_ROUNDS);
+    if (Benchmarks.trial(options.benchmark) != null) {
+      options.refuse("--warmup-seconds", options.warmupSeconds != null);
+      options.refuse("--round-seconds", options.roundSeconds != null);
+      options.refuse("--client-jvm-flag", !options.clientJvmFlags.isEmpty());
+      requireWithin("--size", options.size(), 0.001, 10);
+      requireWithin(
+          "--value-bytes",
+          options.valueBytes,
+          PayloadPool.SEQUENCE_BYTES,
+          Benchmarks.MAX_RESP_VALUE_BYTES);
+      return options;
+    }
+    options.refuse("--size", options.size != null);
     requireWithin("--warmup-seconds", options.warmupSeconds(), 0, 600);
     requireWithin("--round-seconds", options.roundSeconds(), 0.1, 60);
     requireWithin(
@@ -104,12 +135,44 @@ final class Options {
     return benchmark().select(rows, only);
   }
 
+  boolean includes(String contender) {
+    return only.isEmpty() || only.contains(contender);
+  }
+
+  double size() {
+    return size != null ? size : 1;
+  }
+
+  /** Returns the share of a full-size count that {@code --size} asks for. */
+  int scaled(long fullCount) {
+    long count = Math.max(1, Math.round(fullCount * size()));
+    if (count > Integer.MAX_VALUE) {
+      throw new BenchFailure("%d messages are too many to number. Lower --size.".formatted(count));
+    }
+    return (int) count;
+  }
+
+  int rounds() {
+    return rounds != null ? rounds : DEFAULT_ROUNDS;
+  }
+
+  /** How long Sluice must be measured in all. A user who sets the rounds gets just those. */
+  double leastSeconds() {
+    return rounds == null && roundSeconds == null ? benchmark().timing().leastSeconds() : 0;
+  }
+
   double warmupSeconds() {
     return warmupSeconds != null ? warmupSeconds : benchmark().timing().warmupSeconds();
   }
 
   double roundSeconds() {
     return roundSeconds != null ? roundSeconds : benchmark().timing().roundSeconds();
+  }
+
+  private void refuse(String option, boolean given) {
+    if (given) {
+      throw new BenchFailure("%s does not apply to %s.".formatted(option, benchmark));
+    }
   }
 
   private static void requireWithin(String option, Number value, Number min, Number max) {

@@ -54,6 +54,17 @@ final class PayloadPool {
         bytes, offset + SEQUENCE_BYTES, offset + valueBytes, pool, start, start + sliceBytes);
   }
 
+  /** Fails the run unless the value is this payload. */
+  void require(int sequence, byte[] value) {
+    if (value.length == valueBytes && sequenceOf(value, 0) != sequence) {
+      throw new BenchFailure(
+          "Message %d came in the place of %d.".formatted(sequenceOf(value, 0), sequence));
+    }
+    if (value.length != valueBytes || !hasContentOf(sequence, value, 0)) {
+      throw new BenchFailure("Message %d has the wrong content.".formatted(sequence));
+    }
+  }
+
   /** Neighbours take adjacent slices, so no batch smaller than the pool repeats any bytes. */
   private int sliceStart(int sequence) {
     return (int) ((long) sequence * sliceBytes % POOL_BYTES);

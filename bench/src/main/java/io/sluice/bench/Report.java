@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /** A run's results as a table or as JSON. */
 record Report(Options options, List<RowResults> rows) {
@@ -16,7 +17,7 @@ record Report(Options options, List<RowResults> rows) {
     List<String> lines = new ArrayList<>();
     lines.add(
         "%s: %d-byte messages, median of %d"
-            .formatted(options.benchmark, options.valueBytes, options.rounds));
+            .formatted(options.benchmark, options.valueBytes, rounds()));
     lines.add(
         "%-10s %-12s %11s %11s %11s %15s %15s %7s %7s"
             .formatted(
@@ -33,6 +34,10 @@ record Report(Options options, List<RowResults> rows) {
       row.results()
           .forEach(result -> lines.add(line(row, result) + comparison(row, result.name())));
     }
+    rows.stream()
+        .flatMap(row -> row.results().stream())
+        .filter(result -> !result.counted().isEmpty())
+        .forEach(result -> lines.add(countedLine(result)));
     return String.join("\n", lines);
   }
 
@@ -47,6 +52,19 @@ record Report(Options options, List<RowResults> rows) {
       json.put("rows", byName);
     }
     return json.put("method", method()).put("machine", machine());
+  }
+
+  private int rounds() {
+    return rows.get(0).results().get(0).samples().size();
+  }
+
+  private static String countedLine(Result result) {
+    String start =
+        String.format(
+            Locale.ROOT, "%s, in %.1f s measured: ", result.name(), result.measuredSeconds());
+    return result.counted().entrySet().stream()
+        .map(counter -> counter.getKey() + " " + Figures.text(counter.getValue()))
+        .collect(Collectors.joining("; ", start, ""));
   }
 
   private static String line(RowResults row, Result result) {
@@ -107,6 +125,8 @@ record Report(Options options, List<RowResults> rows) {
             toThousandths(result.median(Sample::clientCpuSecondsPerMillion)))
         .put("messagesPerRound", result.samples().get(0).messages())
         .put("messagesPerSecondByRound", new JsonArray(rounds))
+        .put("measuredSeconds", toThousandths(result.measuredSeconds()))
+        .mergeIn(Figures.json(result.counted()))
         .put("settings", result.settings());
   }
 
@@ -114,14 +134,14 @@ record Report(Options options, List<RowResults> rows) {
     return new JsonObject()
         .put("benchmark", options.benchmark)
         .put("valueBytes", options.valueBytes)
-        .put("rounds", options.rounds)
+        .put("rounds", rounds())
         .put("roundSeconds", options.roundSeconds())
         .put("warmupSeconds", options.warmupSeconds())
-        .put("maxMessagesPerRound", Runner.MAX_ROUND_MESSAGES)
+        .put("maxMessagesPerRound", options.benchmark().timing().maxRoundMessages())
         .put("clientJvmFlags", new JsonArray(ClientProcess.jvmFlags(options)));
   }
 
-  private static JsonObject machine() {
+  static JsonObject machine() {
     OperatingSystemMXBean system = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
     return new JsonObject()
         .put("cores", system.getAvailableProcessors())
@@ -131,7 +151,7 @@ record Report(Options options, List<RowResults> rows) {
         .put("java", System.getProperty("java.vm.name") + " " + Runtime.version());
   }
 
-  private static double toThousandths(double value) {
+  static double toThousandths(double value) {
     return Math.round(value * 1000) / 1000.0;
   }
 }

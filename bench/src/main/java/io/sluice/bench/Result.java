@@ -2,6 +2,8 @@ package io.sluice.bench;
 
 import java.util.DoubleSummaryStatistics;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.ToDoubleFunction;
 
 /** A contender's measured rounds, of which there is at least one. */
@@ -15,7 +17,19 @@ record Result(String name, String settings, List<Sample> samples) {
   }
 
   double median(ToDoubleFunction<Sample> figure) {
-    double[] sorted = samples.stream().mapToDouble(figure).sorted().toArray();
-    return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
+    return new Quantiles(samples.stream().mapToDouble(figure)).median();
+  }
+
+  double measuredSeconds() {
+    return samples.stream().mapToDouble(Sample::seconds).sum();
+  }
+
+  /** What the server counted in all the rounds together. */
+  Map<String, Double> counted() {
+    Map<String, Double> totals = new TreeMap<>();
+    for (Sample sample : samples) {
+      sample.counted().forEach((counter, rise) -> totals.merge(counter, rise, Double::sum));
+    }
+    return totals;
   }
 }

@@ -1,5 +1,6 @@
 package io.sluice.bench;
 
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -7,7 +8,6 @@ import java.util.stream.IntStream;
 
 /** Warms each contender, then has them take turns, so that a drifting machine slows all alike. */
 final class Runner {
-  static final int MAX_ROUND_MESSAGES = 10_000_000;
   private static final int FIRST_ROUND_MESSAGES = 1000;
 
   /** A short round's rate is a poor guide to a much longer one's. */
@@ -36,11 +36,11 @@ final class Runner {
       messages[i] = warmUp(lanes.get(i));
       samples.add(new ArrayList<>());
     }
-    for (int round = 0; round < options.rounds; round++) {
+    for (int round = 0; round < options.rounds() || needsMore(samples); round++) {
       for (int turn = 0; turn < lanes.size(); turn++) {
         int i = (round + turn) % lanes.size();
         Settling.await(lanes);
-        String label = "round %d/%d".formatted(round + 1, options.rounds);
+        String label = "round " + (round + 1);
         samples.get(i).add(runRound(label, lanes.get(i), messages[i]));
       }
     }
@@ -54,8 +54,15 @@ final class Runner {
         .toList();
   }
 
+  /** Judges by the first contender, which is Sluice if it runs. */
+  private boolean needsMore(List<List<Sample>> samples) {
+    List<Sample> first = samples.get(0);
+    return first.size() < Options.MAX_ROUNDS
+        && first.stream().mapToDouble(Sample::seconds).sum() < options.leastSeconds();
+  }
+
   /** Returns the number of messages that makes a round last as long as intended. */
-  private int warmUp(Lane lane) throws InterruptedException {
+  private int warmUp(Lane lane) throws IOException, InterruptedException {
     int messages = FIRST_ROUND_MESSAGES;
     double workedSeconds = 0;
     for (int round = 0; round < MAX_WARMUP_ROUNDS; round++) {
@@ -65,7 +72,7 @@ final class Runner {
       workedSeconds += options.benchmark().timing().setUpWarms() ? wholeSeconds : sample.seconds();
       long wanted =
           Math.min(
-              MAX_ROUND_MESSAGES,
+              options.benchmark().timing().maxRoundMessages(),
               (long) Math.ceil(sample.messagesPerSecond() * options.roundSeconds()));
       long allowed = messages * MAX_ROUND_GROWTH;
       messages = (int) Math.min(wanted, allowed);
@@ -78,7 +85,8 @@ final class Runner {
             .formatted(lane.contender().name(), MAX_WARMUP_ROUNDS));
   }
 
-  private Sample runRound(String label, Lane lane, int messages) throws InterruptedException {
+  private Sample runRound(String label, Lane lane, int messages)
+      throws IOException, InterruptedException {
     Sample sample = lane.runRound(messages);
     System.err.printf(
         Locale.ROOT,

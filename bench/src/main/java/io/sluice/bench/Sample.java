@@ -1,9 +1,19 @@
 package io.sluice.bench;
 
 import java.time.Duration;
+import java.util.Map;
 
-/** What one round took. */
-record Sample(int messages, Duration elapsed, Duration serverCpu, Duration clientCpu) {
+/**
+ * What one round took.
+ *
+ * @param counted how far each of the {@link Contender#counters} rose
+ */
+record Sample(
+    int messages,
+    Duration elapsed,
+    Duration serverCpu,
+    Duration clientCpu,
+    Map<String, Double> counted) {
   double seconds() {
     return elapsed.toNanos() / 1e9;
   }

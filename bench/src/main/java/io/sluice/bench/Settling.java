@@ -36,7 +36,7 @@ final class Settling {
     return lanes.stream().map(Lane::cpuTime).reduce(Duration.ZERO, Duration::plus);
   }
 
-  private static void writeDirtyPages() throws IOException, InterruptedException {
+  static void writeDirtyPages() throws IOException, InterruptedException {
     ChildProcess sync = new ChildProcess("sync", new ProcessBuilder("sync"));
     try {
       sync.awaitSuccess();

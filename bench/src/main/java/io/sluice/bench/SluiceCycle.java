@@ -7,6 +7,7 @@ import io.sluice.consumer.Subscription;
 import io.sluice.producer.Producer;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -30,8 +31,17 @@ final class SluiceCycle implements CycleContender {
   }
 
   @Override
+  public Map<String, Double> counters(ChildProcess server)
+      throws IOException, InterruptedException {
+    SluiceMetrics metrics = SluiceMetrics.read(server);
+    return Map.of(
+        "checkpoints", metrics.get(SluiceMetrics.CHECKPOINTS),
+        "segmentBytesWritten", metrics.get(SluiceMetrics.SEGMENT_WRITTEN_BYTES));
+  }
+
+  @Override
   public Clients open(int port, String topic, Arrivals arrivals) {
-    return new SdkClients("sluice://" + Loopback.HOST + ":" + port, topic, arrivals);
+    return new SdkClients(SluiceServer.url(port), topic, arrivals);
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The callbacks get the outcomes.

@@ -3,6 +3,7 @@ package io.sluice.bench;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 
 /** Starts the broker as a user would, with its defaults. */
 final class SluiceServer {
@@ -15,8 +16,18 @@ final class SluiceServer {
 
   static ChildProcess start(Workspace workspace, Path directory, int grpcPort, int respPort)
       throws IOException {
+    return start(workspace, directory, grpcPort, respPort, Map.of());
+  }
+
+  static ChildProcess start(
+      Workspace workspace,
+      Path directory,
+      int grpcPort,
+      int respPort,
+      Map<String, String> environment)
+      throws IOException {
     return workspace.start(
-        "sluice-server",
+        directory.getFileName() + "-server",
         List.of(
             workspace.projectRoot().resolve("bin/sluice").toString(),
             "serve",
@@ -24,6 +35,11 @@ final class SluiceServer {
             "--bind=" + Loopback.HOST,
             "--grpc-port=" + grpcPort,
             "--resp-port=" + respPort,
-            "--http-port=" + ANY_PORT));
+            "--http-port=" + ANY_PORT),
+        environment);
+  }
+
+  static String url(int grpcPort) {
+    return "sluice://" + Loopback.HOST + ":" + grpcPort;
   }
 }

@@ -8,6 +8,7 @@ import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** Owns a run's processes and files, and removes them when it closes or the JVM is told to stop. */
@@ -44,9 +45,15 @@ final class Workspace implements AutoCloseable {
 
   /** Starts a process whose output goes to a log, the end of which is shown if it fails. */
   synchronized ChildProcess start(String name, List<String> command) throws IOException {
+    return start(name, command, Map.of());
+  }
+
+  synchronized ChildProcess start(
+      String name, List<String> command, Map<String, String> environment) throws IOException {
     Path log = directory.resolve(name + ".log");
-    return start(
-        name, new ProcessBuilder(command).redirectErrorStream(true).redirectOutput(log.toFile()));
+    ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
+    builder.environment().putAll(environment);
+    return start(name, builder.redirectOutput(log.toFile()));
   }
 
   synchronized ChildProcess start(String name, ProcessBuilder builder) throws IOException {

@@ -17,6 +17,9 @@ final class OptionsTest {
     "--value-bytes=3, --value-bytes must be from 4",
     "--fast, Unknown option",
     "--only=nats, There is no contender",
+    "cycle --size=0.1, --size does not apply to cycle",
+    "scale --round-seconds=1, --round-seconds does not apply to scale",
+    "memory --size=0, --size must be from 0.001",
     "sprint, There is no benchmark",
     "resp --rows=xadd-2, There is no row 'xadd-2'. Choose from: xadd-1",
     "resp --rows=xrange --only=redis-always, There is no contender",
@@ -46,6 +49,13 @@ final class OptionsTest {
                     .containsExactly("redis-memory"))
         .extracting(Row::name)
         .containsExactly("xrange", "xreadgroup", "xautoclaim");
+  }
+
+  @Test
+  void measuresTheCycleForAMinuteUnlessTheRoundsAreSet() {
+    assertThat(Options.parse("cycle").leastSeconds()).isEqualTo(60);
+    assertThat(Options.parse("cycle", "--rounds=1").leastSeconds()).isZero();
+    assertThat(Options.parse("cycle", "--round-seconds=1").leastSeconds()).isZero();
   }
 
   @Test

@@ -6,6 +6,7 @@ import io.vertx.core.json.JsonObject;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -69,6 +70,19 @@ final class ReportTest {
         .isEmpty();
   }
 
+  @Test
+  void addsUpWhatTheServerCountedAndMarksWhatItDidNot() {
+    Duration time = Duration.ofSeconds(30);
+    Sample sample =
+        new Sample(1, time, time, time, Map.of("checkpoints", 4.0, "written", Double.NaN));
+    Report report = report(new Result("sluice", "defaults", List.of(sample, sample)));
+
+    assertThat(report.table()).endsWith("sluice, in 60.0 s measured: checkpoints 8; written n/a");
+    assertThat(report.json().getJsonObject("results").getJsonObject("sluice").getMap())
+        .containsEntry("checkpoints", 8L)
+        .containsEntry("written", null);
+  }
+
   private static Report report(Result... results) {
     return new Report(Options.parse(), List.of(row("cycle", "cycle", results)));
   }
@@ -96,7 +110,8 @@ final class ReportTest {
                         rate,
                         Duration.ofSeconds(1),
                         Duration.ofMillis(600),
-                        Duration.ofMillis(200)))
+                        Duration.ofMillis(200),
+                        Map.of()))
             .toList());
   }
 }
