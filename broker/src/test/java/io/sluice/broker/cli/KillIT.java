@@ -6,20 +6,26 @@ import static io.sluice.broker.testing.Eventually.pause;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.broker.testing.ScratchFixture;
+import io.sluice.broker.testing.TestBroker;
 import io.sluice.client.Admin;
 import io.sluice.client.GroupInfo;
 import io.sluice.consumer.Consumer;
 import io.sluice.consumer.Subscription;
 import io.sluice.producer.Producer;
 import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
-/** Kills the packaged broker while the SDKs are hard at work on it. */
+/** Kills the packaged broker while clients are hard at work on it. */
 class KillIT extends ScratchFixture {
   private static final int KILLS = 5;
+  private static final int MIB = 1 << 20;
 
   @Test
   void everyMessageIsStoredOnceAndHandledInOrder() {
@@ -66,6 +72,73 @@ class KillIT extends ScratchFixture {
                 .containsOnly(0L));
     assertThat(expected).hasValue(total);
     assertThat(skips).hasValue(0);
+  }
+
+  /**
+   * {@code -Dkills=N} sets the rounds, and {@code -Dheap=SIZE} the broker's heap. {@code -Dseed=N}
+   * repeats a run's choices, though not its threads' timing.
+   */
+  @Test
+  @Timeout(value = 2, unit = TimeUnit.HOURS, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+  void allThatWasConfirmedUnderMixedLoadOutlivesEachKill() {
+    int kills = Integer.getInteger("kills", 4);
+    long seed = Long.getLong("seed", System.nanoTime());
+    System.out.println("KillIT: -Dseed=" + seed);
+    Random random = new Random(seed);
+    Program broker = serveForRound(new Broker.Ports(0, 0, 0), 0);
+    Broker.Ports ports = broker.ready();
+    MixedLoad load = closeLater(new MixedLoad(ports, random));
+    long startMs = 500;
+
+    for (int kill = 1; kill <= kills; kill++) {
+      try {
+        load.runUntil(random.nextLong(10 * MIB, 60 * MIB));
+        String work = storageWork(ports);
+        pause(random.nextInt(100));
+        load.kill(broker);
+        if (kill % 4 == 2) {
+          // Recovery is the last part of a start.
+          broker = serveForRound(ports, kill);
+          pause(random.nextLong(startMs / 2, startMs));
+          broker.close();
+        }
+        long beganNanos = System.nanoTime();
+        broker = serveForRound(ports, kill);
+        broker.ready();
+        startMs = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - beganNanos);
+        load.check();
+        System.out.printf(
+            "KillIT: kill %d, %s so far; up in %d ms; %s%n", kill, load, startMs, work);
+      } catch (RuntimeException | AssertionError e) {
+        throw new AssertionError(
+            "At kill %d with -Dseed=%d: %s%nThe broker said: %s"
+                .formatted(kill, seed, e.getMessage(), broker.errors()),
+            e);
+      }
+    }
+    load.checkEveryMessage();
+    load.requireAllKindsOfWork();
+  }
+
+  /** Every other broker syncs lazily, which must lose nothing when only the process dies. */
+  private Program serveForRound(Broker.Ports ports, int round) {
+    ProcessBuilder serve = Program.serve(SLUICE_JAR, ports);
+    String heap = "-Xmx" + System.getProperty("heap", "2g");
+    serve
+        .command()
+        .addAll(1, List.of(heap, "-XX:+UseSerialGC", "-Xmn32m", "-XX:+ExitOnOutOfMemoryError"));
+    serve.environment().put("SLUICE_FSYNC", round % 2 == 0 ? "always" : "everysec");
+    return closeLater(new Program(directory, serve));
+  }
+
+  /** Shows whether a round reached checkpoints and reads from disk. */
+  private static String storageWork(Broker.Ports ports) {
+    return TestBroker.get(ports.http(), "/metrics")
+        .body()
+        .lines()
+        .filter(line -> line.matches("sluice_(checkpoints|block_reads)_total .*"))
+        .toList()
+        .toString();
   }
 
   private Program serve(Broker.Ports ports) {
