@@ -123,7 +123,7 @@ class KillIT extends ScratchFixture {
   /** Every other broker syncs lazily, which must lose nothing when only the process dies. */
   private Program serveForRound(Broker.Ports ports, int round) {
     ProcessBuilder serve = Program.serve(SLUICE_JAR, ports);
-    String heap = "-Xmx" + System.getProperty("heap", "2g");
+    String heap = "-Xmx" + System.getProperty("heap", "160m");
     serve
         .command()
         .addAll(1, List.of(heap, "-XX:+UseSerialGC", "-Xmn32m", "-XX:+ExitOnOutOfMemoryError"));
