@@ -61,9 +61,12 @@ final class Figures {
 
   static String text(double value) {
     Number number = number(value);
-    return number == null
-        ? "n/a"
-        : String.format(Locale.ROOT, number instanceof Long ? "%,d" : "%.3f", number);
+    if (number == null) {
+      return "n/a";
+    }
+    return number instanceof Long whole
+        ? String.format(Locale.ROOT, "%,d", whole)
+        : String.format(Locale.ROOT, "%.3f", number.doubleValue());
   }
 
   private static @Nullable Number number(double value) {

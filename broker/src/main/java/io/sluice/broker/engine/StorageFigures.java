@@ -3,11 +3,15 @@ package io.sluice.broker.engine;
 /** The state of storage at one moment. Counts run from the start of the process. */
 public record StorageFigures(Cache cache, Files files, Checkpoints checkpoints) {
   /**
+   * The block cache, and reads into it.
+   *
    * @param readsInPlace the reads for which the loop stood still
    */
   public record Cache(long bytes, long reads, long readsInPlace, long failedReads) {}
 
   /**
+   * The data directory.
+   *
    * @param full whether publishes are being refused
    * @param syncsEveryFrame false under {@code --fsync everysec}
    */
@@ -20,6 +24,8 @@ public record StorageFigures(Cache cache, Files files, Checkpoints checkpoints) 
       boolean syncsEveryFrame) {}
 
   /**
+   * The checkpoints that have been published.
+   *
    * @param longestPauseNanos the longest that one has held the loop at one go
    */
   public record Checkpoints(long count, long lastBytes, long longestPauseNanos) {}

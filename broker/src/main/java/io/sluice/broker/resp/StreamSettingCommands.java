@@ -4,6 +4,7 @@ import io.sluice.broker.stream.EntryId;
 import io.sluice.broker.stream.IdRefusal;
 import io.sluice.broker.stream.IdempotentIds;
 import io.sluice.broker.stream.Stream;
+import java.util.List;
 import java.util.OptionalLong;
 
 /** XSETID, XCFGSET and XIDMPRECORD, which set what a stream knows besides its entries. */
@@ -47,7 +48,9 @@ final class StreamSettingCommands {
         throw RespError.syntax();
       }
     }
-    IdRefusal refusal = client.stream(args, 1).setId(lastId, added, maxDeleted);
+    Stream stream = client.stream(args, 1);
+    client.prefetch().backward(stream, EntryId.MIN, EntryId.MAX, 1).load();
+    IdRefusal refusal = stream.setId(lastId, added, maxDeleted);
     if (refusal != null) {
       throw Ids.refusal(refusal);
     }
@@ -103,6 +106,7 @@ final class StreamSettingCommands {
     }
     Stream stream = client.stream(args, 1);
     IdempotentIds.Token token = new IdempotentIds.Token(args.name(2), args.name(3));
+    client.prefetch().entries(stream, List.of(id)).load();
     if (!stream.contains(id)) {
       throw new RespError("ERR No such message in stream");
     }

@@ -12,7 +12,7 @@ import java.nio.file.Path;
 
 /** Reads a checkpoint back. It was synced before it got its name, so any fault in it is damage. */
 final class CheckpointReader implements ItemSource {
-  private final Path file;
+
   private final FileWindow in;
   private final FileHeader header;
   private ByteReader frame = new ByteReader();
@@ -21,7 +21,7 @@ final class CheckpointReader implements ItemSource {
   private long nextNumber = 1;
 
   private CheckpointReader(Path file, FileWindow in) throws IOException {
-    this.file = file;
+
     this.in = in;
     this.header = FileHeader.read(in, FileHeader.Kind.CHECKPOINT, file);
   }

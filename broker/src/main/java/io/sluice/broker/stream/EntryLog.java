@@ -120,6 +120,11 @@ public final class EntryLog {
     reportLoose();
   }
 
+  void setTailClosed(boolean closed) {
+    open.tailClosed = closed;
+    reportLoose();
+  }
+
   /** Adds a block, before any node, as thawing does. */
   void add(Block block) {
     blocks().add(block);
@@ -157,7 +162,7 @@ public final class EntryLog {
   }
 
   private void reportLoose() {
-    boolean tailIsFull = open.count() == 0 || open.last().isOneLargeEntry();
+    boolean tailIsFull = open.count() == 0 || open.tailClosed;
     int change = Math.toIntExact(open.size() - (tailIsFull ? 0 : open.last().size)) - looseBytes;
     if (change != 0) {
       looseBytes += change;

@@ -59,8 +59,12 @@ final class FrozenGroup {
   private static void thawRuns(ItemSource source, Group group) {
     Delivery delivery = null;
     EntryId last = null;
-    ByteReader in;
-    for (int head; (head = (in = source.next()).readInt(2 * MAX_RUN_LENGTH + 1)) > 1; ) {
+    while (true) {
+      ByteReader in = source.next();
+      int head = in.readInt(2 * MAX_RUN_LENGTH + 1);
+      if (head <= NEW_DELIVERY) {
+        break;
+      }
       int length = head >>> 1;
       EntryId first =
           new EntryId((last == null ? 0 : last.ms()) + in.readVarint(), in.readVarint());

@@ -73,7 +73,7 @@ public final class FrozenStream {
     target.restoreCounters(source.lastId(), source.entriesAdded(), source.maxDeletedId());
     source.log().blockSnapshot().forEach(block -> target.log().add(block.copyFor(target.log())));
     source.log().open().toList().forEach(node -> target.log().add(node.copy()));
-    target.log().open().tailClosed = source.log().open().tailClosed;
+    target.log().setTailClosed(source.log().open().tailClosed);
     for (Group group : source.groups().values()) {
       ByteWriter frozen = new ByteWriter(0);
       FrozenGroup.freeze(group, ItemSink.into(frozen));
@@ -108,7 +108,7 @@ public final class FrozenStream {
       stream.log().add(node);
       top = node.lastId();
     }
-    stream.log().open().tailClosed = source.next().readByte() != 0;
+    stream.log().setTailClosed(source.next().readByte() != 0);
     require(!top.isAfter(stream.lastId()), "an entry is above the last ID");
     for (int groups = count(source); groups > 0; groups--) {
       FrozenGroup.thaw(source, stream);

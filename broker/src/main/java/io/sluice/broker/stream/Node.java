@@ -139,10 +139,6 @@ final class Node extends Span {
     }
   }
 
-  boolean isOneLargeEntry() {
-    return entries == 1 && size >= NodeLimits.DEFAULT.bytes();
-  }
-
   @Override
   long countAfter(EntryId id) {
     long after = live;

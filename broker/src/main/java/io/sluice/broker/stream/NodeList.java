@@ -6,8 +6,8 @@ import org.jspecify.annotations.Nullable;
 /** The nodes of one block, or those of a stream that are in no block yet. */
 final class NodeList extends SpanList<Node> {
   /**
-   * Whether the last node once had another after it. It then takes no more entries, as it could not
-   * if it had been sealed meanwhile.
+   * Whether the last node is full, or once had another after it. It then takes no more entries, as
+   * it could not if it had been sealed meanwhile.
    */
   boolean tailClosed;
 
@@ -37,6 +37,7 @@ final class NodeList extends SpanList<Node> {
       }
     }
     tally(Objects.requireNonNull(tail), 1);
+    tailClosed = tail.size >= limits.bytes();
   }
 
   @Override

@@ -155,7 +155,7 @@ public final class Prefetch {
       return block.live;
     }
     if (!block.body.isResident()) {
-      return (block.live + 1) / 2;
+      return (block.live + 1L) / 2;
     }
     EntryId before = low.previous();
     NodeList nodes = block.nodes();

@@ -107,6 +107,7 @@ public record Trim(
         return true;
       }
       if (references == References.ONLY_IF_ACKED
+          && (!approximate || block.live <= limit - dropped)
           && isPending(block.firstId())
           && !block.lastId().isAfter(pendingThrough)) {
         closeStretch();
@@ -156,6 +157,7 @@ public record Trim(
         }
       }
       if (!node.lastId().isAfter(pendingThrough)) {
+        closeStretch();
         return true;
       }
       for (NodeScanner scanner = new NodeScanner(node); scanner.nextLive(); ) {

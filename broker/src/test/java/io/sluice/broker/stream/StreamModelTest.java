@@ -16,7 +16,7 @@ class StreamModelTest {
   @Test
   void agreesWithTheModelAndWithItsOwnReplay() {
     Seeds.forEach(
-        80,
+        200,
         random -> {
           NodeLimits limits =
               new NodeLimits(
