@@ -52,3 +52,32 @@ make_build() {
     cp -R "$root/$module"/target/*.jar "$root/$module/target/lib" "$draft" &&
     mv "$draft" "$build"
 }
+
+# Adds to $java_flags an archive of the broker's classes, already parsed, for a quicker start.
+# Each JDK has its own, made at first use. The JVM ignores an archive that does not fit it.
+use_class_archive() {
+  local jdk archive
+  jdk=$(command -v "$java") || return 0
+  jdk=$(readlink -f "$jdk")
+  jdk=$({ echo "$jdk $build" && cat "${jdk%/bin/*}/release" || true; } 2>/dev/null | cksum)
+  archive=$build/classes-${jdk%% *}.jsa
+  if [[ ! -e $archive && -w $build && -w $build/.. ]]; then
+    (lock 9 && make_class_archive "$archive") 9>"$build/../lock" || true
+  fi
+  [[ ! -s $archive ]] || java_flags+=("-XX:SharedArchiveFile=$archive" '-Xlog:cds*=off:stderr')
+}
+
+# The archive takes its name only when it is whole. An empty one records that this JDK makes none.
+make_class_archive() {
+  local draft=$build/rehearsal
+  [[ ! -e $1 ]] || return 0
+  rm -rf "$draft" && mkdir "$draft" || return 1
+  if "$java" -XX:TieredStopAtLevel=1 -Xmx64m "-XX:ArchiveClassesAtExit=$draft/classes" \
+    -cp "$build/sluice.jar" io.sluice.broker.cli.Rehearsal "$draft/data" \
+    >"$build/rehearsal.log" 2>&1 </dev/null && [[ -s $draft/classes ]]; then
+    sync "$draft/classes" && mv "$draft/classes" "$1"
+  else
+    : >"$1"
+  fi
+  rm -rf "$draft"
+}

@@ -23,7 +23,9 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
@@ -69,6 +71,7 @@ public final class Broker implements AutoCloseable {
   /** What has been started, the latest first, which is the order to stop in. */
   private final Deque<Closeable> started = new ArrayDeque<>();
 
+  private final List<Port> listening = new ArrayList<>();
   private Ports ports = new Ports(0, 0, 0);
 
   private Broker() {}
@@ -110,6 +113,9 @@ public final class Broker implements AutoCloseable {
     engine.recover();
     // Closing the ports makes subscriptions give back their messages, which is worth committing.
     started.push(() -> onLoop(loop, () -> stop(engine)));
+    // All at once, so that none goes on taking work while another waits for its clients to read.
+    started.push(
+        () -> onLoop(loop, () -> Future.join(listening.stream().map(Port::close).toList())));
 
     String host = settings.host();
     Ports wanted = settings.ports();
@@ -132,7 +138,7 @@ public final class Broker implements AutoCloseable {
   private int listen(Loop loop, String name, String host, int number, Supplier<Port> newPort) {
     try {
       Port port = onLoop(loop, () -> Future.succeededFuture(newPort.get()));
-      started.push(() -> onLoop(loop, port::close));
+      listening.add(port);
       return onLoop(loop, () -> port.listen(host, number));
     } catch (CompletionException e) {
       // Netty puts the name of the system call in front of the reason.

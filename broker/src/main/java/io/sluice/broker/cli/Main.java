@@ -30,19 +30,21 @@ public final class Main {
       System.setProperty("sluice.log.libraries", "OFF");
       LogManager.getLogManager().reset();
     }
-    System.exit(
-        new CommandLine(new Main())
-            // Otherwise a topic named "@orders" would be read as a file of arguments.
-            .setExpandAtFiles(false)
-            .registerConverter(String.class, Main::decoded)
-            .setDefaultValueProvider(Main::fromEnvironment)
-            .setParameterExceptionHandler(
-                (e, ignored) -> {
-                  String help = e.getCommandLine().getCommandSpec().qualifiedName() + " --help";
-                  return report(e.getMessage() + ". See '" + help + "'.", ExitCode.USAGE);
-                })
-            .setExecutionExceptionHandler((e, command, parsed) -> explain(e))
-            .execute(args));
+    System.exit(commandLine().execute(args));
+  }
+
+  static CommandLine commandLine() {
+    return new CommandLine(new Main())
+        // Otherwise a topic named "@orders" would be read as a file of arguments.
+        .setExpandAtFiles(false)
+        .registerConverter(String.class, Main::decoded)
+        .setDefaultValueProvider(Main::fromEnvironment)
+        .setParameterExceptionHandler(
+            (e, ignored) -> {
+              String help = e.getCommandLine().getCommandSpec().qualifiedName() + " --help";
+              return report(e.getMessage() + ". See '" + help + "'.", ExitCode.USAGE);
+            })
+        .setExecutionExceptionHandler((e, command, parsed) -> explain(e));
   }
 
   /** The JVM turns what it cannot decode into U+FFFD, which would make different names one. */

@@ -6,7 +6,9 @@ import java.net.UnknownHostException;
 import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
@@ -17,14 +19,19 @@ import picocli.CommandLine.Option;
 final class ServeCommand implements Callable<Integer> {
   private static final int MAX_PORT = 65_535;
 
-  /** The rest of the heap is for deliveries, buffers and the collector. */
-  private static final double DATA_SHARE_OF_HEAP = 0.5;
-
   @Option(
       names = "--data-dir",
       paramLabel = "DIR",
       description = "Where the data is kept. Default: ${DEFAULT-VALUE}.")
   Path dataDir = Path.of("data");
+
+  @Option(
+      names = "--memory",
+      paramLabel = "SIZE",
+      description =
+          "The most that the whole process takes, such as 512m or 1.5g."
+              + " Default: nearly all of the container's memory, or else half of the machine's.")
+  @Nullable String memory;
 
   @Option(
       names = "--bind",
@@ -57,14 +64,20 @@ final class ServeCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    long memoryLimitBytes = (long) (Runtime.getRuntime().maxMemory() * DATA_SHARE_OF_HEAP);
+    MemoryPlan plan = MemoryPlan.ofThisJvm(memory);
     Broker.Settings settings =
-        new Broker.Settings(dataDir, host(), ports(), memoryLimitBytes, Fsync.ALWAYS);
+        new Broker.Settings(dataDir, host(), ports(), plan.dataLimitBytes(), Fsync.ALWAYS);
     CompletableFuture<Throwable> failure = new CompletableFuture<>();
-    Broker broker = Broker.start(settings, failure::complete);
-    Runtime.getRuntime().addShutdownHook(new Thread(broker::close, "sluice-shutdown"));
+    Shutdown shutdown = new Shutdown();
+    Consumer<Throwable> onFailed =
+        cause -> {
+          shutdown.noteFailure();
+          failure.complete(cause);
+        };
+    Broker broker = shutdown.start(() -> Broker.start(settings, onFailed));
 
     Logger log = LoggerFactory.getLogger(Broker.class);
+    log.info(plan.describe());
     log.info(
         "Sluice is ready on {}: gRPC {}, RESP {}, HTTP {}. The data is in {}",
         settings.host(),

@@ -9,7 +9,9 @@ package io.sluice.broker.engine;
  */
 public record BufferLimits(int congestedBytes, long unsentBytes) {
   private static final int MIB = 1 << 20;
+  private static final int MAX_CONNECTIONS = 10_000;
   private static final int IDLE_CONNECTION_BYTES = 8 << 10;
+  private static final int IDLE_CALL_BYTES = 8 << 10;
 
   static BufferLimits beside(long dataLimitBytes) {
     return new BufferLimits(
@@ -39,7 +41,22 @@ public record BufferLimits(int congestedBytes, long unsentBytes) {
 
   /** Returns how many Redis clients may be connected. */
   public int connections() {
-    return (int) Math.min(unsentBytes / IDLE_CONNECTION_BYTES, 10_000);
+    return (int) Math.min(unsentBytes / IDLE_CONNECTION_BYTES, MAX_CONNECTIONS);
+  }
+
+  /** Returns how many gRPC clients may be connected. Each takes twice what a Redis client does. */
+  public int grpcConnections() {
+    return (int) Math.min(unsentBytes / (2 * IDLE_CONNECTION_BYTES), MAX_CONNECTIONS);
+  }
+
+  /** Returns what gRPC requests that are not yet handled may take together. */
+  public long grpcRequestBytes() {
+    return unsentBytes;
+  }
+
+  /** Returns how many gRPC calls may be open, on all connections together. */
+  public long grpcCalls() {
+    return unsentBytes / IDLE_CALL_BYTES;
   }
 
   /** Returns the size of the largest single reply, which leaves room for other clients'. */

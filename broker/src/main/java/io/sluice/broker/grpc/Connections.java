@@ -1,5 +1,6 @@
 package io.sluice.broker.grpc;
 
+import io.sluice.broker.engine.Engine;
 import io.sluice.broker.engine.Outbox;
 import io.sluice.broker.engine.Outboxes;
 import io.sluice.protocol.Http2;
@@ -13,21 +14,24 @@ import org.slf4j.LoggerFactory;
 final class Connections {
   private static final Logger LOG = LoggerFactory.getLogger(Connections.class);
 
-  private static final int MAX_CONNECTIONS = 10_000;
-
   private final Outboxes outboxes;
+  private final Intakes intakes;
+  private final int maxConnections;
   private final Map<HttpConnection, Outbox> open = new HashMap<>();
 
-  Connections(Outboxes outboxes) {
-    this.outboxes = outboxes;
+  Connections(Engine engine, Intakes intakes) {
+    this.outboxes = engine.outboxes();
+    this.intakes = intakes;
+    this.maxConnections = engine.limits().grpcConnections();
   }
 
   void opened(HttpConnection connection) {
     connection.exceptionHandler(e -> LOG.debug("A gRPC connection failed", e));
-    if (open.size() >= MAX_CONNECTIONS) {
-      connection.close();
+    if (open.size() >= maxConnections) {
+      Http2.abort(connection);
       return;
     }
+    intakes.opened(connection);
     open.put(connection, newOutbox(connection));
     connection.closeHandler(ignored -> open.remove(connection));
   }

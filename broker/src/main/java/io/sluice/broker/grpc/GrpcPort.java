@@ -15,6 +15,7 @@ import io.vertx.grpc.server.GrpcProtocol;
 import io.vertx.grpc.server.GrpcServer;
 import io.vertx.grpc.server.GrpcServerOptions;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -24,27 +25,31 @@ public final class GrpcPort implements Port {
 
   private static final int MAX_CALLS_PER_CONNECTION = 256;
 
+  private final Intakes intakes;
   private final GrpcServer grpc;
   private final HttpServer server;
 
   public GrpcPort(Vertx vertx, Engine engine) {
-    // gRPC-Web would let pages in the operator's browser reach the broker.
-    grpc =
-        GrpcServer.server(
-            vertx,
-            new GrpcServerOptions()
-                .setMaxMessageSize(Limits.MAX_RPC_BYTES)
-                .removeEnabledProtocol(GrpcProtocol.WEB)
-                .removeEnabledProtocol(GrpcProtocol.WEB_TEXT)
-                .removeEnabledProtocol(GrpcProtocol.TRANSCODING));
-    Connections connections = new Connections(engine.outboxes());
-    Methods.Factory methods = new Methods.Factory(engine, connections, grpc);
     List<ServiceDescriptor> services =
         List.of(
             BrokerService.DESCRIPTOR,
             AdminService.DESCRIPTOR,
             HealthService.DESCRIPTOR,
             ReflectionService.DESCRIPTOR);
+    intakes = new Intakes(engine);
+    // gRPC-Web would let pages in the operator's browser reach the broker.
+    grpc =
+        new MeteredServer(
+            vertx,
+            new GrpcServerOptions()
+                .setMaxMessageSize(Limits.MAX_RPC_BYTES)
+                .removeEnabledProtocol(GrpcProtocol.WEB)
+                .removeEnabledProtocol(GrpcProtocol.WEB_TEXT)
+                .removeEnabledProtocol(GrpcProtocol.TRANSCODING),
+            intakes,
+            services);
+    Connections connections = new Connections(engine, intakes);
+    Methods.Factory methods = new Methods.Factory(engine, connections, grpc);
     new BrokerService(engine).bind(methods);
     new AdminService(engine).bind(methods);
     new HealthService(engine, services).bind(methods);
@@ -72,7 +77,10 @@ public final class GrpcPort implements Port {
 
   @Override
   public Future<Void> close() {
-    return server.close();
+    intakes.stop();
+    return server
+        .shutdown(DRAIN_MS, TimeUnit.MILLISECONDS)
+        .andThen(drained -> intakes.disconnectAll());
   }
 
   private void route(HttpServerRequest request) {

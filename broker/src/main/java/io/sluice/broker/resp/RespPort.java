@@ -12,6 +12,10 @@ import io.vertx.core.internal.net.NetSocketInternal;
 import io.vertx.core.net.NetServer;
 import io.vertx.core.net.NetServerOptions;
 import io.vertx.core.net.NetSocket;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -23,11 +27,12 @@ public final class RespPort implements Port {
   private final Clients clients;
   private final Dispatcher dispatcher;
   private final NetServer server;
+  private final Map<NetSocketInternal, RespConnection> open = new HashMap<>();
 
   /** Every connection's input passes through this, and is mostly used up before the next comes. */
   private final byte[] input = new byte[64 << 10];
 
-  private int sockets;
+  private boolean closing;
 
   public RespPort(Vertx vertx, Engine engine) {
     this.engine = engine;
@@ -44,19 +49,28 @@ public final class RespPort implements Port {
 
   @Override
   public Future<Void> close() {
-    return server.close();
+    closing = true;
+    open.values().forEach(RespConnection::disconnected);
+    open.keySet().forEach(socket -> Farewell.begin(engine, socket.channelHandlerContext()));
+    return server
+        .shutdown(DRAIN_MS, TimeUnit.MILLISECONDS)
+        .andThen(drained -> List.copyOf(open.values()).forEach(RespConnection::abort));
   }
 
   private void accept(NetSocket accepted) {
     NetSocketInternal socket = (NetSocketInternal) accepted;
     socket.exceptionHandler(e -> LOG.debug("A RESP connection failed", e));
-    if (sockets >= engine.limits().connections()) {
+    if (closing) {
+      socket.close();
+      return;
+    }
+    if (open.size() >= engine.limits().connections()) {
       clients.refusedConnections++;
       socket.end(Buffer.buffer("-ERR max number of clients reached\r\n"));
       return;
     }
-    sockets++;
     RespConnection connection = new RespConnection(engine, clients, dispatcher, socket);
+    open.put(socket, connection);
     // A client such as netcat may end its input and still wait for the replies.
     socket
         .channelHandlerContext()
@@ -72,7 +86,7 @@ public final class RespPort implements Port {
     socket.messageHandler(message -> pass((ByteBuf) message, connection));
     socket.closeHandler(
         ignored -> {
-          sockets--;
+          open.remove(socket);
           connection.disconnected();
         });
   }

@@ -33,30 +33,21 @@ class CommandLineIT extends BrokerFixture {
     return command;
   }
 
-  private static void assertFails(Program program, int exitCode, String... words) {
-    assertThat(program.exitCode()).isEqualTo(exitCode);
-    assertThat(program.errors()).startsWith("sluice: ").hasLineCount(1).contains(words);
-    assertThat(program.output()).isEmpty();
-  }
-
   private GroupInfo group() {
     return closeLater(Admin.connect(broker.url())).describeGroup("t", "g").join();
   }
 
   @Test
   void aLockedDataDirectoryIsOneLine() {
-    assertFails(sluice("serve" + FREE_PORTS), 1, "data is in use by another broker");
+    sluice("serve" + FREE_PORTS).assertFails(1, "data is in use by another broker");
   }
 
   @Test
   void aPortInUseIsOneLine() throws IOException {
     try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       int port = taken.getLocalPort();
-      assertFails(
-          sluice("serve --data-dir other --grpc-port 0 --http-port 0 --resp-port " + port),
-          1,
-          "RESP on 127.0.0.1:" + port + ": Address already in use",
-          "--resp-port");
+      sluice("serve --data-dir other --grpc-port 0 --http-port 0 --resp-port " + port)
+          .assertFails(1, "RESP on 127.0.0.1:" + port + ": Address already in use", "--resp-port");
     }
   }
 
@@ -65,25 +56,25 @@ class CommandLineIT extends BrokerFixture {
     broker.stop();
     Files.writeString(directory.resolve("data/journal/00000000000000000001.journal"), "rubbish");
 
-    assertFails(
-        sluice("serve" + FREE_PORTS), 1, "00000000000000000001.journal is damaged at offset 0");
+    sluice("serve" + FREE_PORTS)
+        .assertFails(1, "00000000000000000001.journal is damaged at offset 0");
   }
 
   @Test
   void wrongUsageIsOneLine() {
-    assertFails(sluice("serve --bind 0.0.0.0"), 2, "--allow-anonymous");
-    assertFails(sluice("serve --grpc-port 7401"), 2, "must differ");
-    assertFails(sluice("consume t"), 2, "--group", "sluice consume --help");
-    assertFails(sluice("publish t --server localhost"), 2, "sluice://host");
+    sluice("serve --bind 0.0.0.0").assertFails(2, "--allow-anonymous");
+    sluice("serve --grpc-port 7401").assertFails(2, "must differ");
+    sluice("consume t").assertFails(2, "--group", "sluice consume --help");
+    sluice("publish t --server localhost").assertFails(2, "sluice://host");
   }
 
   @Test
   void aBrokerThatIsNotThereIsOneLineAndNoWait() {
     for (int wrongPort : new int[] {broker.ports().resp(), broker.ports().http()}) {
-      assertFails(sluice("publish t --server sluice://127.0.0.1:" + wrongPort), 1, "its gRPC port");
+      sluice("publish t --server sluice://127.0.0.1:" + wrongPort).assertFails(1, "its gRPC port");
     }
     broker.stop();
-    assertFails(sluice("publish t"), 1, "Cannot reach the broker");
+    sluice("publish t").assertFails(1, "Cannot reach the broker");
   }
 
   @Test
@@ -92,7 +83,7 @@ class CommandLineIT extends BrokerFixture {
     publish.command().addAll(0, List.of("sh", "-c", "exec \"$@\" \"$(printf 'caf\\351')\"", "sh"));
     publish.environment().put("LC_ALL", "C.UTF-8");
 
-    assertFails(closeLater(new Program(directory, publish)), 2, "not text in this locale");
+    closeLater(new Program(directory, publish)).assertFails(2, "not text in this locale");
   }
 
   @Test
@@ -117,7 +108,7 @@ class CommandLineIT extends BrokerFixture {
     Files.writeString(directory.resolve("in"), "a\nb\n" + "x".repeat(4 << 20) + "\nc\n");
     ProcessBuilder publish = client("publish t").redirectInput(directory.resolve("in").toFile());
 
-    assertFails(closeLater(new Program(directory, publish)), 1, "Line 3 is over", "published: 2.");
+    closeLater(new Program(directory, publish)).assertFails(1, "Line 3 is over", "published: 2.");
     assertThat(sluice("consume t --group g --drain").succeeded()).isEqualTo("a\nb\n");
   }
 

@@ -80,6 +80,13 @@ final class Program implements AutoCloseable {
     return output();
   }
 
+  /** Waits for an end with this code, and with one line of complaint that has these words. */
+  void assertFails(int exitCode, String... words) {
+    assertThat(exitCode()).isEqualTo(exitCode);
+    assertThat(errors()).startsWith("sluice: ").hasLineCount(1).contains(words);
+    assertThat(output()).isEmpty();
+  }
+
   String output() {
     return read(output);
   }
