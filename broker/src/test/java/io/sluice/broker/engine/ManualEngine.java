@@ -1,15 +1,11 @@
 package io.sluice.broker.engine;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.sluice.broker.bytes.Name;
-import io.sluice.broker.stream.Entry;
 import io.sluice.broker.stream.EntryBatch;
 import io.sluice.broker.stream.EntryId;
 import io.sluice.broker.stream.Group;
-import io.sluice.broker.topic.Deliveries;
-import io.sluice.broker.topic.MessageFields;
-import io.sluice.broker.topic.MessageSink;
+import io.sluice.broker.testing.Batches;
+import io.sluice.broker.testing.Delivered;
 import io.sluice.broker.topic.Topics;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -21,11 +17,9 @@ import java.util.function.Supplier;
 /** The real engine on a manual loop and journal, with short ways to do the usual things. */
 final class ManualEngine {
   static final Name TOPIC = Name.of("topic");
-  static final long ACK_DEADLINE_MS = 30_000;
+  static final long ACK_DEADLINE_MS = Delivered.ACK_DEADLINE_MS;
 
   private static final long MEMORY_LIMIT_BYTES = 1 << 30;
-
-  record Delivered(EntryId id, String value, long attempt) {}
 
   final ManualLoop loop = new ManualLoop();
   final List<Throwable> failures = new ArrayList<>();
@@ -53,14 +47,7 @@ final class ManualEngine {
   }
 
   static EntryBatch batchOf(String... values) {
-    EntryBatch batch = new EntryBatch();
-    for (String value : values) {
-      byte[] bytes = value.getBytes(UTF_8);
-      batch.beginEntry();
-      MessageFields.addValue(batch, bytes, 0, bytes.length);
-      batch.endEntry();
-    }
-    return batch;
+    return Batches.of(values);
   }
 
   <T> T call(Supplier<T> operation) {
@@ -78,32 +65,7 @@ final class ManualEngine {
   }
 
   List<Delivered> fetch(Group group, String consumer, int max) {
-    List<Delivered> delivered = new ArrayList<>();
-    MessageSink sink =
-        new MessageSink() {
-          @Override
-          public int room() {
-            return max - delivered.size();
-          }
-
-          @Override
-          public long maxBytes() {
-            return Integer.MAX_VALUE;
-          }
-
-          @Override
-          public boolean visit(Entry entry, long attempt) {
-            entry.nextField();
-            String value =
-                new String(entry.bytes(), entry.valueOffset(), entry.valueLength(), UTF_8);
-            return delivered.add(new Delivered(entry.id(), value, attempt));
-          }
-        };
-    engine.run(
-        () ->
-            Deliveries.fetch(
-                group, Name.of(consumer), ACK_DEADLINE_MS, loop.nowMs(), engine.budget(), sink));
-    return delivered;
+    return call(() -> Delivered.fetch(engine, group, Name.of(consumer), max));
   }
 
   /** Lets every commit run to its end. */

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /** Storage that is only a journal in memory, whose syncs end only when the test says. */
-final class ManualJournal implements Storage {
+public final class ManualJournal implements Storage {
   final List<byte[]> durable = new ArrayList<>();
   private ByteReader writing;
   private Runnable onCommitted;

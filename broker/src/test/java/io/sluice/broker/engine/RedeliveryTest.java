@@ -4,11 +4,11 @@ import static io.sluice.broker.engine.ManualEngine.ACK_DEADLINE_MS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.broker.bytes.Name;
-import io.sluice.broker.engine.ManualEngine.Delivered;
 import io.sluice.broker.stream.Deletions;
 import io.sluice.broker.stream.EntryId;
 import io.sluice.broker.stream.Group;
 import io.sluice.broker.stream.References;
+import io.sluice.broker.testing.Delivered;
 import io.sluice.broker.topic.Deliveries;
 import io.sluice.broker.topic.Settlement;
 import io.sluice.broker.topic.Settlement.Outcome;

@@ -17,8 +17,10 @@ final class Comparison {
 
   private final int redisPort;
   private final int sluicePort;
+  private final int longestPipeline;
 
-  Comparison(int redisPort, int sluicePort) {
+  Comparison(int redisPort, int sluicePort, int longestPipeline) {
+    this.longestPipeline = longestPipeline;
     this.redisPort = redisPort;
     this.sluicePort = sluicePort;
   }
@@ -72,7 +74,9 @@ final class Comparison {
   private List<Exchange> playToSluice(List<Command> script) {
     Conversation sluice = new Conversation(sluicePort);
     try (sluice) {
-      sluice.send(script);
+      for (int from = 0; from < script.size(); from += longestPipeline) {
+        sluice.send(script.subList(from, Math.min(script.size(), from + longestPipeline)));
+      }
       return sluice.exchanges();
     } catch (UncheckedIOException e) {
       return sluice.exchanges();

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.broker.testing.BrokerFixture;
 import io.sluice.broker.testing.RedisServer;
+import io.sluice.broker.testing.TestBroker;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -32,23 +33,39 @@ class DifferentialTest extends BrokerFixture {
   @Test
   @Timeout(value = 2, unit = TimeUnit.HOURS)
   void everyReplyIsTheSame() throws Exception {
+    compareWith(broker, 1000, COMMANDS);
+
+    if (COMMANDS >= SHORT_RUN) {
+      assertThat(tally.oneSidedCommands())
+          .as("commands that never succeeded or never failed")
+          .isEmpty();
+    }
+  }
+
+  @Test
+  @Timeout(value = 2, unit = TimeUnit.HOURS)
+  void everyReplyIsTheSameFromDisk() throws Exception {
+    TestBroker cold = closeLater(TestBroker.cold(directory.resolve("cold"), 100));
+
+    // Short pipelines leave the time to write blocks and drop them.
+    compareWith(cold, 3, COMMANDS / 2);
+
+    assertThat(cold.metric("block_reads_total")).isGreaterThanOrEqualTo(COMMANDS / 100);
+  }
+
+  private void compareWith(TestBroker sluice, int longestPipeline, long commands) throws Exception {
     RedisServer redis = closeLater(new RedisServer(directory));
     // Redis notices that a BLOCK has run out only this many times a second.
     redis.call("CONFIG", "SET", "hz", 500);
-    Comparison comparison = new Comparison(redis.port(), broker.ports().resp());
+    Comparison comparison = new Comparison(redis.port(), sluice.ports().resp(), longestPipeline);
 
-    for (long seed = Long.getLong("seed", 0); tally.total() < COMMANDS; seed++) {
+    for (long seed = Long.getLong("seed", 0); tally.total() < commands; seed++) {
       compare(comparison, seed);
     }
 
     System.out.print(tally);
     countsByKind.forEach((kind, count) -> System.out.printf("%6d x %s%n", count, kind));
     assertThat(countsByKind.size()).as("kinds of disagreement, listed above").isZero();
-    if (COMMANDS >= SHORT_RUN) {
-      assertThat(tally.oneSidedCommands())
-          .as("commands that never succeeded or never failed")
-          .isEmpty();
-    }
   }
 
   private void compare(Comparison comparison, long seed) {

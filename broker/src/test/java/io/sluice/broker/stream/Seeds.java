@@ -7,10 +7,10 @@ import java.util.function.Consumer;
  * Runs a random test once for each seed, and names the seed that fails. {@code -Dseed=N} runs that
  * one alone, and {@code -Dseeds=N} runs N of them.
  */
-final class Seeds {
+public final class Seeds {
   private Seeds() {}
 
-  static void forEach(int count, Consumer<Random> test) {
+  public static void forEach(int count, Consumer<Random> test) {
     Long only = Long.getLong("seed");
     long first = only == null ? 0 : only;
     long end = only == null ? Integer.getInteger("seeds", count) : only + 1;

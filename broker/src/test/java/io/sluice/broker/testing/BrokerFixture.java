@@ -1,5 +1,6 @@
 package io.sluice.broker.testing;
 
+import java.nio.file.Path;
 import org.junit.jupiter.api.BeforeEach;
 
 /** Gives each test a new broker. */
@@ -8,6 +9,10 @@ public abstract class BrokerFixture extends ScratchFixture {
 
   @BeforeEach
   void startBroker() {
-    broker = closeLater(new TestBroker(directory.resolve("data")));
+    broker = closeLater(newBroker(directory.resolve("data")));
+  }
+
+  protected TestBroker newBroker(Path dataDir) {
+    return new TestBroker(dataDir);
   }
 }

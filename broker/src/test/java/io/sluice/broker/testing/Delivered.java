@@ -1,0 +1,45 @@
+package io.sluice.broker.testing;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.sluice.broker.bytes.Name;
+import io.sluice.broker.engine.Engine;
+import io.sluice.broker.stream.Entry;
+import io.sluice.broker.stream.EntryId;
+import io.sluice.broker.stream.Group;
+import io.sluice.broker.topic.Deliveries;
+import io.sluice.broker.topic.MessageSink;
+import java.util.ArrayList;
+import java.util.List;
+
+/** A message as a fetch gives it. */
+public record Delivered(EntryId id, String value, long attempt) {
+  public static final long ACK_DEADLINE_MS = 30_000;
+
+  /** Call this inside an operation. */
+  public static List<Delivered> fetch(Engine engine, Group group, Name consumer, int max) {
+    List<Delivered> delivered = new ArrayList<>();
+    MessageSink sink =
+        new MessageSink() {
+          @Override
+          public int room() {
+            return max - delivered.size();
+          }
+
+          @Override
+          public long maxBytes() {
+            return Integer.MAX_VALUE;
+          }
+
+          @Override
+          public boolean visit(Entry entry, long attempt) {
+            entry.nextField();
+            String value =
+                new String(entry.bytes(), entry.valueOffset(), entry.valueLength(), UTF_8);
+            return delivered.add(new Delivered(entry.id(), value, attempt));
+          }
+        };
+    Deliveries.fetch(group, consumer, ACK_DEADLINE_MS, engine.nowMs(), engine.budget(), sink);
+    return delivered;
+  }
+}
