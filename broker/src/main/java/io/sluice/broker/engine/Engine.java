@@ -110,6 +110,10 @@ public final class Engine {
     return storage.figures();
   }
 
+  public Backup beginBackup(Backup.Receiver receiver) {
+    return storage.beginBackup(receiver);
+  }
+
   public Databases databases() {
     return state.databases();
   }

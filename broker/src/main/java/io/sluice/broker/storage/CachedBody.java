@@ -143,18 +143,17 @@ final class CachedBody extends BlockBody {
 
   @Override
   protected void writePlace(ByteWriter out) {
-    out.writeVarint(segment().id);
-    out.writeVarint(offset);
-    out.writeVarint(imageBytes);
-    out.writeVarint(sealedBytes);
+    storedPlace().writeTo(out);
+  }
+
+  BlockPlace storedPlace() {
+    return new BlockPlace(segment().id, offset, imageBytes, sealedBytes);
   }
 
   static CachedBody readPlace(ByteReader in, Blocks blocks, EntryLog owner) throws IOException {
-    long id = in.readVarint();
-    int offset = in.readInt(Integer.MAX_VALUE);
-    int imageBytes = in.readInt(Integer.MAX_VALUE - FrameHeader.BYTES);
-    CachedBody body = new CachedBody(blocks, owner, imageBytes, in.readInt(imageBytes));
-    body.findAt(blocks.segments.holding(id, offset, FrameHeader.BYTES + imageBytes), offset);
+    BlockPlace at = BlockPlace.readFrom(in);
+    CachedBody body = new CachedBody(blocks, owner, at.imageBytes(), at.sealedBytes());
+    body.findAt(blocks.segments.holding(at.segmentId(), at.offset(), at.frameBytes()), at.offset());
     return body;
   }
 

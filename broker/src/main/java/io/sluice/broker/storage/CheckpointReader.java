@@ -3,12 +3,14 @@ package io.sluice.broker.storage;
 import io.sluice.broker.bytes.ByteReader;
 import io.sluice.broker.bytes.ItemSource;
 import io.sluice.broker.bytes.MalformedBytes;
+import io.sluice.broker.keyspace.Keyspace;
 import io.sluice.broker.topic.BrokerState;
 import io.sluice.broker.topic.ProducerTable;
 import io.sluice.protocol.Limits;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.util.function.BiConsumer;
 
 /** Reads a checkpoint back. It was synced before it got its name, so any fault in it is damage. */
 final class CheckpointReader implements ItemSource {
@@ -20,10 +22,9 @@ final class CheckpointReader implements ItemSource {
   private long nextOffset = FileHeader.BYTES;
   private long nextNumber = 1;
 
-  private CheckpointReader(Path file, FileWindow in) throws IOException {
-
+  CheckpointReader(FileWindow in, FileHeader header) {
     this.in = in;
-    this.header = FileHeader.read(in, FileHeader.Kind.CHECKPOINT, file);
+    this.header = header;
   }
 
   /**
@@ -31,9 +32,10 @@ final class CheckpointReader implements ItemSource {
    */
   static long restore(Path file, BrokerState state) throws IOException {
     try (FileWindow in = new FileWindow(file)) {
-      CheckpointReader reader = new CheckpointReader(file, in);
+      CheckpointReader reader =
+          new CheckpointReader(in, FileHeader.read(in, FileHeader.Kind.CHECKPOINT, file));
       try {
-        while (reader.restoreRecord(state)) {}
+        while (reader.restoreRecord(state, Keyspace::thaw)) {}
       } catch (MalformedBytes e) {
         throw StorageException.damaged(file, reader.frameOffset, String.valueOf(e.getMessage()));
       } catch (UncheckedIOException e) {
@@ -43,13 +45,25 @@ final class CheckpointReader implements ItemSource {
     }
   }
 
+  /** Returns the offset of the frame that was read last, or could not be. */
+  long frameOffset() {
+    return frameOffset;
+  }
+
+  /** Goes on at a frame that begins a record. */
+  void skipTo(long offset, long number) {
+    frame = new ByteReader();
+    nextOffset = offset;
+    nextNumber = number;
+  }
+
   /** Tells whether there may be more. */
-  private boolean restoreRecord(BrokerState state) {
+  boolean restoreRecord(BrokerState state, BiConsumer<Keyspace, ItemSource> thaw) {
     ByteReader record = next();
     int kind = record.readByte();
     switch (kind) {
       case CheckpointFile.STREAM ->
-          state.databases().get(record.readInt(Limits.DATABASES - 1)).thaw(this);
+          thaw.accept(state.databases().get(record.readInt(Limits.DATABASES - 1)), this);
       case CheckpointFile.PRODUCER ->
           state.producers().restore(ProducerTable.History.readFrom(record));
       case CheckpointFile.END -> {}

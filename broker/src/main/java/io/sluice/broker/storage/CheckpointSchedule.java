@@ -15,6 +15,8 @@ final class CheckpointSchedule {
   enum Reason {
     /** The journal has grown as long as a restart should have to replay. */
     GROWTH,
+    /** A backup waits for it. */
+    BACKUP,
     /** It would free disk space. */
     SPACE,
     /** Nothing is being written, so the journal's files can shrink. */

@@ -58,6 +58,7 @@ final class Checkpoints {
   private final Worker.Control control;
   private final Worker worker;
   private final Host host;
+  private final Backups backups;
   private Runnable onProgress = () -> {};
   private Stage stage = Stage.NONE;
   private CheckpointSchedule.Reason reason = CheckpointSchedule.Reason.GROWTH;
@@ -71,8 +72,9 @@ final class Checkpoints {
   private long published;
   private long longestPauseNanos;
 
-  Checkpoints(Engine engine, StorageParts parts, CheckpointSchedule schedule) {
+  Checkpoints(Engine engine, StorageParts parts, CheckpointSchedule schedule, Backups backups) {
     this.engine = engine;
+    this.backups = backups;
     this.disk = parts.disk();
     this.blocks = parts.blocks();
     this.journal = parts.journal();
@@ -120,7 +122,9 @@ final class Checkpoints {
   }
 
   void tick() {
-    if (stage == Stage.NONE) {
+    if (stage == Stage.NONE && backups.wantCheckpoint()) {
+      begin(CheckpointSchedule.Reason.BACKUP);
+    } else if (stage == Stage.NONE) {
       schedule.due().ifPresent(this::begin);
     } else if (stage == Stage.READY) {
       cutIfQuiet();
@@ -183,6 +187,7 @@ final class Checkpoints {
             new CheckpointFile(disk, header, limits.blockBytes()),
             blocks.segments.unneeded());
     run = next;
+    backups.checkpointCut();
     capture = next.capture;
     rolling = true;
     journal.rollBefore(
@@ -256,6 +261,7 @@ final class Checkpoints {
           }
           blocks.segments.forget(current.unneeded);
           published++;
+          backups.checkpointPublished(current.firstSequence);
           schedule.published(bytes, keepSpare);
           end();
         });
@@ -272,6 +278,7 @@ final class Checkpoints {
         },
         discarded -> {
           schedule.abandoned();
+          backups.checkpointAbandoned();
           end();
         });
   }

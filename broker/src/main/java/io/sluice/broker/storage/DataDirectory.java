@@ -19,10 +19,13 @@ import java.util.stream.Stream;
  * releases the lock when the process ends, so a crash leaves nothing to clean up.
  */
 public final class DataDirectory implements Closeable {
-  private final Path root;
-  private final FileChannel lockFile;
+  /** The file that marks a backup or a salvage until it is whole. */
+  static final String UNFINISHED = "UNFINISHED";
 
-  private DataDirectory(Path root, FileChannel lockFile) {
+  private final Path root;
+  private final Closeable lockFile;
+
+  private DataDirectory(Path root, Closeable lockFile) {
     this.root = root;
     this.lockFile = lockFile;
   }
@@ -33,10 +36,11 @@ public final class DataDirectory implements Closeable {
     if (Files.exists(root) && !Files.isDirectory(root)) {
       throw new StorageException("The data directory " + root + " is a file.");
     }
+    requireFinished(root);
     createDurably(root.resolve("journal"));
     createDurably(root.resolve("segments"));
     FileChannel lockFile = FileChannel.open(root.resolve("lock"), CREATE, WRITE);
-    if (!tryLock(lockFile)) {
+    if (!tryLock(lockFile, false)) {
       lockFile.close();
       throw new StorageException(
           "The data directory %s is in use by another broker. Stop it, or choose another with --data-dir."
@@ -54,9 +58,33 @@ public final class DataDirectory implements Closeable {
     return directory;
   }
 
-  private static boolean tryLock(FileChannel file) throws IOException {
+  /** Keeps brokers out of a directory, and changes nothing in it. */
+  static DataDirectory openToRead(Path path) throws IOException {
+    Path root = path.toAbsolutePath().normalize();
+    requireFinished(root);
+    if (Files.notExists(root.resolve("lock"))) {
+      return new DataDirectory(root, () -> {});
+    }
+    FileChannel lockFile = FileChannel.open(root.resolve("lock"));
+    if (!tryLock(lockFile, true)) {
+      lockFile.close();
+      throw new StorageException(
+          "The data directory %s is in use by a broker. Stop it first.".formatted(root));
+    }
+    return new DataDirectory(root, lockFile);
+  }
+
+  private static void requireFinished(Path root) throws StorageException {
+    if (Files.exists(root.resolve(UNFINISHED))) {
+      throw new StorageException(
+          "%s holds a backup or a salvage that has not finished, and cannot be used."
+              .formatted(root));
+    }
+  }
+
+  private static boolean tryLock(FileChannel file, boolean shared) throws IOException {
     try {
-      return file.tryLock() != null;
+      return file.tryLock(0, Long.MAX_VALUE, shared) != null;
     } catch (OverlappingFileLockException heldByThisProcess) {
       return false;
     }
@@ -76,6 +104,9 @@ public final class DataDirectory implements Closeable {
 
   /** Returns the files whose names match, in the order of their names. */
   static List<Path> list(Path directory, Pattern name) throws IOException {
+    if (Files.notExists(directory)) {
+      return List.of();
+    }
     try (Stream<Path> listing = Files.list(directory)) {
       return listing
           .filter(file -> name.matcher(String.valueOf(file.getFileName())).matches())

@@ -38,7 +38,10 @@ record FileHeader(Kind kind, long epoch, long firstSequence) {
   }
 
   static FileHeader read(FileWindow in, Kind kind, Path file) throws IOException {
-    ByteBuffer contents = in.read(0, BYTES);
+    return decode(in.read(0, BYTES), kind, file);
+  }
+
+  static FileHeader decode(ByteBuffer contents, Kind kind, Path file) throws StorageException {
     byte[] bytes = new byte[BYTES];
     contents.get(0, bytes, 0, contents.limit());
     ByteBuffer header = ByteBuffer.wrap(bytes);

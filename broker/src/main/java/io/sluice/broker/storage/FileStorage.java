@@ -1,6 +1,7 @@
 package io.sluice.broker.storage;
 
 import io.sluice.broker.bytes.ByteReader;
+import io.sluice.broker.engine.Backup;
 import io.sluice.broker.engine.Engine;
 import io.sluice.broker.engine.Loop;
 import io.sluice.broker.engine.Storage;
@@ -35,6 +36,7 @@ public final class FileStorage implements Storage, Closeable {
   private final Worker.Control control;
   private final Disk disk;
   private final Blocks blocks;
+  private final Backups backups;
   private @Nullable Running running;
 
   /** The commit that is being kept from the engine, which is what slows publishers down. */
@@ -51,6 +53,7 @@ public final class FileStorage implements Storage, Closeable {
     this.control = new Worker.Control(loop);
     this.disk = new Disk(directory, limits);
     this.blocks = new Blocks(disk, limits, control, host);
+    this.backups = new Backups(disk, blocks.segments, control, host);
   }
 
   @Override
@@ -76,7 +79,7 @@ public final class FileStorage implements Storage, Closeable {
     StorageParts parts = new StorageParts(disk, blocks, journal, files, limits, control, host);
     CheckpointSchedule schedule =
         new CheckpointSchedule(parts, space, recovery.checkpointBytes, recovery.replayedBytes);
-    Checkpoints checkpoints = new Checkpoints(engine, parts, schedule);
+    Checkpoints checkpoints = new Checkpoints(engine, parts, schedule, backups);
     Compactor compactor = new Compactor(blocks, checkpoints, space, limits, control);
     running = new Running(writer, journal, space, schedule, checkpoints, compactor);
   }
@@ -168,6 +171,11 @@ public final class FileStorage implements Storage, Closeable {
   @Override
   public Runnable loadLater(Collection<BlockBody> bodies, Consumer<Boolean> onLoaded) {
     return blocks.loader.loadLater(Blocks.own(bodies), onLoaded);
+  }
+
+  @Override
+  public Backup beginBackup(Backup.Receiver receiver) {
+    return backups.begin(receiver);
   }
 
   @Override

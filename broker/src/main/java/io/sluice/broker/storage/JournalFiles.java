@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class JournalFiles {
   static final long FIRST_SEQUENCE = 1;
-  private static final Pattern NAME = Pattern.compile("0[0-8][0-9]{18}\\.journal");
+  static final Pattern NAME = Pattern.compile("0[0-8][0-9]{18}\\.journal");
 
   private final Disk disk;
   private final Path directory;

@@ -41,10 +41,10 @@ final class JournalRecovery {
   private long offset = FileHeader.BYTES;
   private long nextSequence;
 
-  private JournalRecovery(Path file, FileWindow in) throws IOException {
+  private JournalRecovery(Path file, FileWindow in, FileHeader header) {
     this.file = file;
     this.in = in;
-    this.header = FileHeader.read(in, FileHeader.Kind.JOURNAL, file);
+    this.header = header;
     this.nextSequence = header.firstSequence();
   }
 
@@ -55,13 +55,27 @@ final class JournalRecovery {
     End end = null;
     for (int i = 0; i < files.size(); i++) {
       try (FileWindow in = new FileWindow(files.get(i))) {
-        JournalRecovery recovery = new JournalRecovery(files.get(i), in);
+        FileHeader header = FileHeader.read(in, FileHeader.Kind.JOURNAL, files.get(i));
+        JournalRecovery recovery = new JournalRecovery(files.get(i), in, header);
         recovery.requireFollows(end, firstSequence);
         end = recovery.replayFrames(reader);
-        if (i == files.size() - 1) {
-          recovery.checkTail();
+        if (i == files.size() - 1 && recovery.checkTail()) {
+          LOG.warn("Dropping an unfinished write at offset {} of {}", end.offset(), end.file());
         }
       }
+    }
+    return end;
+  }
+
+  /** Does the same for the rest of one file, so that a check can go on after damage. */
+  static End resume(FileWindow in, End from, boolean isLastFile, FrameReader reader)
+      throws IOException {
+    JournalRecovery recovery = new JournalRecovery(from.file(), in, from.header());
+    recovery.offset = from.offset();
+    recovery.nextSequence = from.nextSequence();
+    End end = recovery.replayFrames(reader);
+    if (isLastFile) {
+      recovery.checkTail();
     }
     return end;
   }
@@ -103,8 +117,8 @@ final class JournalRecovery {
     return in.header(offset, header.epoch(), nextSequence);
   }
 
-  /** Looks at what follows the last whole frame of the last file. */
-  private void checkTail() throws IOException {
+  /** Looks at what follows the last whole frame of the last file, and tells if it is torn. */
+  private boolean checkTail() throws IOException {
     FrameHeader next = nextHeader();
     if (FrameHeader.continuedMark(nextSequence).equals(next)) {
       throw StorageException.damaged(
@@ -118,9 +132,7 @@ final class JournalRecovery {
             file, offset, "frame " + nextSequence + " had been synced, and now fails its checksum");
       }
     }
-    if (next != null && next.payloadBytes() > 0) {
-      LOG.warn("Dropping an unfinished write at offset {} of {}", offset, file);
-    }
+    return next != null && next.payloadBytes() > 0;
   }
 
   private boolean vouchesForNextFrame(ByteBuffer chunk) {

@@ -22,6 +22,9 @@ final class Segment {
   long fileBytes;
   int liveBodies;
 
+  /** How many backups have yet to copy it. */
+  int pins;
+
   /** The share of the file that live entries account for. */
   long neededBytes;
 
@@ -44,6 +47,10 @@ final class Segment {
   }
 
   Path pathIn(Path directory) {
+    return pathOf(id, directory);
+  }
+
+  static Path pathOf(long id, Path directory) {
     return directory.resolve(HexFormat.of().toHexDigits(id) + ".segment");
   }
 

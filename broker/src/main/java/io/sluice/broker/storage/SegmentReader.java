@@ -25,32 +25,36 @@ final class SegmentReader {
 
   /** Fills the array with a written body's image. */
   void read(CachedBody body, byte[] image) throws IOException {
-    Path path = body.segment().pathIn(directory);
+    read(body.storedPlace(), image);
+  }
+
+  void read(BlockPlace place, byte[] image) throws IOException {
+    Path path = Segment.pathOf(place.segmentId(), directory);
     ByteBuffer buffer =
         Objects.requireNonNullElseGet(buffers.poll(), () -> DiskFile.newBuffer(bufferBytes));
     ByteBuffer header = ByteBuffer.allocate(FrameHeader.BYTES);
-    ByteBuffer payload = ByteBuffer.wrap(image, 0, body.imageBytes());
-    long end = (long) body.offset + FrameHeader.BYTES + body.imageBytes();
+    ByteBuffer payload = ByteBuffer.wrap(image, 0, place.imageBytes());
+    long end = (long) place.offset() + FrameHeader.BYTES + place.imageBytes();
     try (DiskFile file = new DiskFile(path, direct, READ)) {
-      for (long at = DiskFile.roundDown(body.offset); at < end; at += buffer.capacity()) {
+      for (long at = DiskFile.roundDown(place.offset()); at < end; at += buffer.capacity()) {
         int needed = (int) Math.min(buffer.capacity(), end - at);
         file.read(buffer.clear().limit((int) DiskFile.roundUp(needed)), at, needed);
-        buffer.limit(needed).position((int) Math.max(0, body.offset - at));
+        buffer.limit(needed).position((int) Math.max(0, place.offset() - at));
         while (header.hasRemaining()) {
           header.put(buffer.get());
         }
         payload.put(buffer);
       }
     } catch (IOException e) {
-      throw StorageException.damaged(path, body.offset, "it cannot be read (" + e + ")");
+      throw StorageException.damaged(path, place.offset(), "it cannot be read (" + e + ")");
     } finally {
       buffers.add(buffer);
     }
-    FrameHeader found = FrameHeader.at(header, 0, body.segment().id);
+    FrameHeader found = FrameHeader.at(header, 0, place.segmentId());
     if (found == null
-        || found.number() != body.offset
-        || !found.describes(new ByteReader(image, 0, body.imageBytes()))) {
-      throw StorageException.damaged(path, body.offset, "a block fails its checksum");
+        || found.number() != place.offset()
+        || !found.describes(new ByteReader(image, 0, place.imageBytes()))) {
+      throw StorageException.damaged(path, place.offset(), "a block fails its checksum");
     }
   }
 }

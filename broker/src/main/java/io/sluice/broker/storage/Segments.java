@@ -71,13 +71,13 @@ final class Segments {
     return byId.values();
   }
 
-  /** Returns the segments with no live block. The last checkpoint may still name blocks in them. */
+  /** Returns those with no live block and no pin. The last checkpoint may still name them. */
   List<Segment> unneeded() {
-    return List.copyOf(unneeded);
+    return unneeded.stream().filter(segment -> segment.pins == 0).toList();
   }
 
   long unneededBytes() {
-    return unneeded.stream().mapToLong(segment -> segment.fileBytes).sum();
+    return unneeded().stream().mapToLong(segment -> segment.fileBytes).sum();
   }
 
   long fileBytes() {
