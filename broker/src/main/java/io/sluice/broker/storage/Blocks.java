@@ -16,6 +16,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** The streams' blocks, in the cache and in segments. Confined to the loop. */
@@ -31,6 +32,7 @@ final class Blocks implements BlockStore {
 
   private long looseBytes;
   private @Nullable Engine engine;
+  private BooleanSupplier diskHasRoomToMove = () -> true;
 
   Blocks(Disk disk, StorageLimits limits, Worker.Control control, Host host) throws IOException {
     this.limits = limits;
@@ -45,6 +47,10 @@ final class Blocks implements BlockStore {
 
   void serve(Engine newEngine) {
     engine = newEngine;
+  }
+
+  void keepWithin(DiskSpace space) {
+    diskHasRoomToMove = space::hasRoomToMove;
   }
 
   @Override
@@ -113,7 +119,7 @@ final class Blocks implements BlockStore {
 
   @Override
   public boolean hasRoomToRewrite() {
-    return !isBehind();
+    return !isBehind() && !writer.isStuck() && diskHasRoomToMove.getAsBoolean();
   }
 
   /** Tells whether blocks are being made faster than they are written. */

@@ -52,8 +52,12 @@ final class Compactor {
     if (low && blocks.segments.unneededBytes() > 0) {
       return null; // There may be room for only one segment's worth at a time.
     }
-    long neededBytes = blocks.segments.all().stream().mapToLong(each -> each.neededBytes).sum();
-    long wastedBytes = blocks.segments.fileBytes() - blocks.segments.unneededBytes() - neededBytes;
+    long neededBytes = 0;
+    long wastedBytes = 0;
+    for (Segment each : blocks.segments.all()) {
+      neededBytes += each.neededBytes;
+      wastedBytes += each.liveBodies > 0 ? each.wastedBytes() : 0;
+    }
     boolean urgent = low || wastedBytes > neededBytes + 4L * limits.segmentBytes();
     Segment best = null;
     for (Segment each : blocks.segments.all()) {
@@ -78,7 +82,7 @@ final class Compactor {
 
   private void proceed() {
     Segment from = segment;
-    if (from == null || busy || blocks.isBehind() || blocks.writer.isStuck()) {
+    if (from == null || busy || !blocks.hasRoomToRewrite()) {
       return;
     }
     List<CachedBody> batch = new ArrayList<>();

@@ -51,6 +51,9 @@ public final class DataDirectory implements Closeable {
       // After kill -9 a name may not be durable yet, and recovery deletes what it has replaced.
       DiskFile.syncDirectory(directory.journal());
       DiskFile.syncDirectory(root);
+      if (JournalFiles.list(directory.journal()).isEmpty()) {
+        syncAncestors(root);
+      }
     } catch (IOException e) {
       directory.close();
       throw e;
@@ -99,6 +102,18 @@ public final class DataDirectory implements Closeable {
           directory,
           PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
       DiskFile.syncDirectory(parent);
+    }
+  }
+
+  /** An earlier start may have been killed between making a directory and syncing its parent. */
+  private static void syncAncestors(Path directory) throws IOException {
+    Path parent = directory.getParent();
+    if (parent != null
+        && Files.isWritable(parent)
+        && Files.isReadable(parent)
+        && Files.getFileStore(parent).equals(Files.getFileStore(directory))) {
+      DiskFile.syncDirectory(parent);
+      syncAncestors(parent);
     }
   }
 

@@ -18,9 +18,10 @@ final class DiskSpace {
   private final StorageLimits limits;
   private final Worker worker;
   private final LongSupplier unwrittenBytes;
+  private final Segments segments;
   private long freeBytes;
   private long journaledBytes;
-  private long journaledWhenMeasured;
+  private long takenWhenMeasured;
   private long wantedBallastBytes;
   private boolean measuring;
   private boolean reportedFull;
@@ -29,13 +30,20 @@ final class DiskSpace {
   /**
    * @param unwrittenBytes the most that the next checkpoint and its blocks could take
    */
-  DiskSpace(Disk disk, StorageLimits limits, Worker worker, LongSupplier unwrittenBytes)
+  DiskSpace(
+      Disk disk,
+      StorageLimits limits,
+      Worker worker,
+      LongSupplier unwrittenBytes,
+      Segments segments)
       throws IOException {
     this.disk = disk;
     this.limits = limits;
     this.worker = worker;
     this.unwrittenBytes = unwrittenBytes;
+    this.segments = segments;
     this.freeBytes = disk.freeBytes();
+    this.takenWhenMeasured = takenBytes();
   }
 
   long freeBytes() {
@@ -44,10 +52,22 @@ final class DiskSpace {
 
   /** New data is written twice: to the journal, and to a segment. */
   boolean hasRoomFor(long bytes) {
-    long unmeasured = journaledBytes - journaledWhenMeasured + bytes;
+
     long missingBallast = Math.max(0, wantedBallastBytes - disk.ballast.bytes());
-    return freeBytes - 2 * unmeasured - missingBallast - unwrittenBytes.getAsLong()
-        >= limits.reserveBytes();
+    return spareBytes() - 2 * bytes - missingBallast >= limits.reserveBytes();
+  }
+
+  /** Moving blocks frees room in the end, so it may borrow half of the reserve. */
+  boolean hasRoomToMove() {
+    return spareBytes() >= limits.reserveBytes() / 2;
+  }
+
+  private long spareBytes() {
+    return freeBytes - (takenBytes() - takenWhenMeasured) - unwrittenBytes.getAsLong();
+  }
+
+  private long takenBytes() {
+    return journaledBytes + segments.grownBytes();
   }
 
   /** Tells whether publishes are being refused, or are about to be. */
@@ -65,7 +85,7 @@ final class DiskSpace {
       return;
     }
     measuring = true;
-    long journaledBefore = journaledBytes;
+    long takenBefore = takenBytes();
     long wanted =
         Math.min(limits.ballastBytes(), storedBytes + limits.batchBytes()) + checkpointBytes;
     worker.run(
@@ -82,7 +102,7 @@ final class DiskSpace {
         measured -> {
           measuring = false;
           freeBytes = measured;
-          journaledWhenMeasured = journaledBefore;
+          takenWhenMeasured = takenBefore;
           wantedBallastBytes = wanted;
           report(nowMs);
         });

@@ -73,7 +73,9 @@ public final class FileStorage implements Storage, Closeable {
             disk,
             limits,
             new Worker(control, host.checkpointThread()),
-            () -> engine.databases().memory().bytes() + blocks.unwrittenBytes());
+            () -> engine.databases().memory().bytes() + blocks.unwrittenBytes(),
+            blocks.segments);
+    blocks.keepWithin(space);
     JournalWriter writer = new JournalWriter(disk, files, end, fsync, limits.batchBytes());
     FileJournal journal = new FileJournal(writer, end.nextSequence(), control, host);
     StorageParts parts = new StorageParts(disk, blocks, journal, files, limits, control, host);

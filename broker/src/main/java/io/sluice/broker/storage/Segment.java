@@ -25,6 +25,9 @@ final class Segment {
   /** How many backups have yet to copy it. */
   int pins;
 
+  /** What its blocks take, without the padding that moving them would only bring back. */
+  long blockBytes;
+
   /** The share of the file that live entries account for. */
   long neededBytes;
 
@@ -55,6 +58,6 @@ final class Segment {
   }
 
   long wastedBytes() {
-    return fileBytes - neededBytes;
+    return blockBytes - neededBytes;
   }
 }

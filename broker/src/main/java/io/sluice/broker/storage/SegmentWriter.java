@@ -170,7 +170,9 @@ final class SegmentWriter {
     }
     Segment segment = open.computeIfAbsent(lane, ignored -> newSegment());
     body.place(segment, Math.toIntExact(segment.fileBytes));
-    segments.grow(segment, segment.fileBytes + FrameHeader.BYTES + body.imageBytes());
+    int frameBytes = FrameHeader.BYTES + body.imageBytes();
+    segment.blockBytes += frameBytes;
+    segments.grow(segment, segment.fileBytes + frameBytes);
     placed.computeIfAbsent(segment, ignored -> new ArrayList<>()).add(body);
     if (segment.fileBytes >= limits.segmentBytes()) {
       queueWrite(segment);

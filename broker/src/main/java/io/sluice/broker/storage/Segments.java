@@ -16,12 +16,15 @@ final class Segments {
   private final Map<Long, Segment> byId = new LinkedHashMap<>();
   private final Set<Segment> unneeded = new LinkedHashSet<>();
   private long fileBytes;
+  private long grownBytes;
 
   /** Takes every file to be unneeded, until a block is found to be in it. */
   Segments(Path directory) throws IOException {
     this.directory = directory;
     for (Path file : DataDirectory.list(directory, Segment.FILE_NAME)) {
-      grow(add(Segment.idOf(file)), Files.size(file));
+      Segment segment = add(Segment.idOf(file));
+      grow(segment, Files.size(file));
+      segment.blockBytes = Math.max(0, segment.fileBytes - DiskFile.PAGE_BYTES);
     }
   }
 
@@ -48,6 +51,7 @@ final class Segments {
 
   void grow(Segment segment, long newFileBytes) {
     fileBytes += newFileBytes - segment.fileBytes;
+    grownBytes += Math.max(0, newFileBytes - segment.fileBytes);
     segment.fileBytes = newFileBytes;
   }
 
@@ -82,6 +86,11 @@ final class Segments {
 
   long fileBytes() {
     return fileBytes;
+  }
+
+  /** Returns a count that rises with the room that is given to blocks. */
+  long grownBytes() {
+    return grownBytes;
   }
 
   /** Any thread may call this. */
