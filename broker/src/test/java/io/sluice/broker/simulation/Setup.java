@@ -25,7 +25,7 @@ record Setup(
             256 * KIB,
             64 * KIB),
         new NodeLimits(1 + random.nextInt(8), 200 << random.nextInt(5)),
-        random.nextInt(4) == 0 ? 96 * KIB : 1 << 30,
+        random.nextInt(3) == 0 ? (48 * KIB) << random.nextInt(2) : 1 << 30,
         random.nextInt(4) == 0 ? (550L + random.nextInt(250)) * KIB : 3L * KIB * KIB,
         fsync);
   }

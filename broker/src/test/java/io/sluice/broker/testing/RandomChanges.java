@@ -20,6 +20,7 @@ import io.sluice.broker.topic.Deliveries;
 import io.sluice.broker.topic.Settlement;
 import io.sluice.broker.topic.Topics;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 
@@ -91,7 +92,7 @@ public final class RandomChanges {
     EntryId id = ids.get(Math.max(0, ids.size() - 1 - random.nextInt(60)));
     int count = 1 + random.nextInt(15);
     References references = List.of(References.values()).get(random.nextInt(3));
-    switch (random.nextInt(19)) {
+    switch (random.nextInt(20)) {
       case 0, 1, 2, 3 -> Delivered.fetch(engine, group, consumer, count);
       case 4 ->
           GroupReads.readNew(group, consumer, count, Delivery.NEVER_DUE, nowMs, (e, n) -> true);
@@ -110,11 +111,29 @@ public final class RandomChanges {
       case 15 -> group.deleteConsumer(consumer);
       case 16 -> group.moveTo(id, Group.UNKNOWN_READ_COUNT);
       case 17 -> IdleReads.read(group, consumer, 100, count, nowMs, (e, idle, n) -> true);
+      case 18 -> {
+        if (random.nextInt(3) == 0) {
+          scatterPending(group, consumer);
+        }
+      }
       default -> {
         if (random.nextInt(3) == 0) {
           stream.destroyGroup(group.name());
         }
       }
+    }
+  }
+
+  /** Leaves more runs pending than one page holds. */
+  private void scatterPending(Group group, Name consumer) {
+    String[] values = new String[300];
+    Arrays.fill(values, "");
+    EntryId first =
+        topics.publish(group.stream().key(), Batches.of(values), engine.nowMs()).first();
+    GroupReads.readNew(
+        group, consumer, Integer.MAX_VALUE, engine.nowMs(), engine.nowMs(), (e, n) -> true);
+    for (int i = 0; i < values.length; i += 2) {
+      group.release(first.plus(i), 1);
     }
   }
 
