@@ -12,7 +12,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.TypeConversionException;
 
 /** {@code sluice serve}. */
 @Command(name = "serve", description = "Runs the broker.")
@@ -32,6 +34,15 @@ final class ServeCommand implements Callable<Integer> {
           "The most that the whole process takes, such as 512m or 1.5g."
               + " Default: nearly all of the container's memory, or else half of the machine's.")
   @Nullable String memory;
+
+  @Option(
+      names = "--fsync",
+      paramLabel = "always|everysec",
+      converter = FsyncName.class,
+      description =
+          "Whether each reply waits for the disk, or the disk is synced once a second, so that a"
+              + " power cut may lose that second. Default: always.")
+  Fsync fsync = Fsync.ALWAYS;
 
   @Option(
       names = "--bind",
@@ -66,7 +77,7 @@ final class ServeCommand implements Callable<Integer> {
   public Integer call() {
     MemoryPlan plan = MemoryPlan.ofThisJvm(memory);
     Broker.Settings settings =
-        new Broker.Settings(dataDir, host(), ports(), plan.dataLimitBytes(), Fsync.ALWAYS);
+        new Broker.Settings(dataDir, host(), ports(), plan.dataLimitBytes(), fsync);
     CompletableFuture<Throwable> failure = new CompletableFuture<>();
     Shutdown shutdown = new Shutdown();
     Consumer<Throwable> onFailed =
@@ -78,6 +89,9 @@ final class ServeCommand implements Callable<Integer> {
 
     Logger log = LoggerFactory.getLogger(Broker.class);
     log.info(plan.describe());
+    if (fsync == Fsync.EVERYSEC) {
+      log.info("With --fsync everysec, a power cut may lose the last second of what was confirmed");
+    }
     log.info(
         "Sluice is ready on {}: gRPC {}, RESP {}, HTTP {}. The data is in {}",
         settings.host(),
@@ -114,5 +128,16 @@ final class ServeCommand implements Callable<Integer> {
       throw new IllegalArgumentException("The gRPC, RESP and HTTP ports must differ.");
     }
     return new Broker.Ports(grpcPort, respPort, httpPort);
+  }
+
+  static final class FsyncName implements ITypeConverter<Fsync> {
+    @Override
+    public Fsync convert(String name) {
+      return switch (name) {
+        case "always" -> Fsync.ALWAYS;
+        case "everysec" -> Fsync.EVERYSEC;
+        default -> throw new TypeConversionException("'" + name + "' is not always or everysec");
+      };
+    }
   }
 }

@@ -5,8 +5,8 @@ import static io.sluice.broker.testing.Eventually.eventually;
 import static io.sluice.broker.testing.Eventually.pause;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sluice.broker.testing.RespSocket;
 import io.sluice.broker.testing.ScratchFixture;
-import io.sluice.broker.testing.TestBroker;
 import io.sluice.client.Admin;
 import io.sluice.client.GroupInfo;
 import io.sluice.consumer.Consumer;
@@ -26,6 +26,7 @@ import org.junit.jupiter.api.Timeout;
 class KillIT extends ScratchFixture {
   private static final int KILLS = 5;
   private static final int MIB = 1 << 20;
+  private static final String CHECKPOINTS = "sluice_checkpoints_total";
 
   @Test
   void everyMessageIsStoredOnceAndHandledInOrder() {
@@ -89,11 +90,19 @@ class KillIT extends ScratchFixture {
     Broker.Ports ports = broker.ready();
     MixedLoad load = closeLater(new MixedLoad(ports, random));
     long startMs = 500;
+    long checkpoints = 0;
+    long blockReads = 0;
 
     for (int kill = 1; kill <= kills; kill++) {
       try {
         load.runUntil(random.nextLong(10 * MIB, 60 * MIB));
-        String work = storageWork(ports);
+        if (kill == kills && checkpoints == 0) {
+          // Short rounds may each have ended before a checkpoint did.
+          eventually(() -> assertThat(Metrics.of(ports).get(CHECKPOINTS)).isPositive());
+        }
+        Metrics metrics = Metrics.of(ports);
+        checkpoints += metrics.get(CHECKPOINTS);
+        blockReads += metrics.get("sluice_block_reads_total");
         pause(random.nextInt(100));
         load.kill(broker);
         if (kill % 4 == 2) {
@@ -107,8 +116,12 @@ class KillIT extends ScratchFixture {
         broker.ready();
         startMs = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - beganNanos);
         load.check();
+        try (RespSocket client = new RespSocket(ports.resp())) {
+          assertThat(client.call("CONFIG GET appendfsync")).contains(fsyncOfRound(kill));
+        }
         System.out.printf(
-            "KillIT: kill %d, %s so far; up in %d ms; %s%n", kill, load, startMs, work);
+            "KillIT: kill %d, up in %d ms; so far %s, %d checkpoints and %d block reads%n",
+            kill, startMs, load, checkpoints, blockReads);
       } catch (RuntimeException | AssertionError e) {
         throw new AssertionError(
             "At kill %d with -Dseed=%d: %s%nThe broker said: %s"
@@ -118,27 +131,23 @@ class KillIT extends ScratchFixture {
     }
     load.checkEveryMessage();
     load.requireAllKindsOfWork();
+    assertThat(checkpoints).as("Checkpoints with -Dseed=%d", seed).isPositive();
+    assertThat(blockReads).as("Blocks read from disk with -Dseed=%d", seed).isPositive();
   }
 
   /** Every other broker syncs lazily, which must lose nothing when only the process dies. */
+  private static String fsyncOfRound(int round) {
+    return round % 2 == 0 ? "always" : "everysec";
+  }
+
   private Program serveForRound(Broker.Ports ports, int round) {
     ProcessBuilder serve = Program.serve(SLUICE_JAR, ports);
     String heap = "-Xmx" + System.getProperty("heap", "160m");
     serve
         .command()
         .addAll(1, List.of(heap, "-XX:+UseSerialGC", "-Xmn32m", "-XX:+ExitOnOutOfMemoryError"));
-    serve.environment().put("SLUICE_FSYNC", round % 2 == 0 ? "always" : "everysec");
+    serve.environment().put("SLUICE_FSYNC", fsyncOfRound(round));
     return closeLater(new Program(directory, serve));
-  }
-
-  /** Shows whether a round reached checkpoints and reads from disk. */
-  private static String storageWork(Broker.Ports ports) {
-    return TestBroker.get(ports.http(), "/metrics")
-        .body()
-        .lines()
-        .filter(line -> line.matches("sluice_(checkpoints|block_reads)_total .*"))
-        .toList()
-        .toString();
   }
 
   private Program serve(Broker.Ports ports) {
