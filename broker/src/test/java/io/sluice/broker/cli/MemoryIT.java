@@ -2,6 +2,7 @@ package io.sluice.broker.cli;
 
 import static io.sluice.broker.testing.Eventually.pause;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sluice.broker.testing.Crowd;
 import io.sluice.broker.testing.GrpcSocket;
@@ -10,15 +11,19 @@ import io.sluice.broker.testing.ScratchFixture;
 import io.sluice.broker.testing.TestBroker;
 import io.sluice.client.SluiceException;
 import io.sluice.consumer.Consumer;
+import io.sluice.consumer.Message;
 import io.sluice.producer.Producer;
 import io.sluice.v1.ReadRequest;
 import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -28,13 +33,14 @@ import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 
 /**
- * The resident size stays within {@code --memory}. {@code -Dmemory.mib} and {@code
- * -Dmemory.seconds} choose another size and a longer load.
+ * The resident size stays within {@code --memory}. {@code -Dmemory.mib} chooses another size,
+ * {@code -Dmemory.seconds} a longer load, and {@code -Dmemory.backlog.mib} a larger backlog.
  */
 @EnabledOnOs(OS.LINUX)
 class MemoryIT extends ScratchFixture {
   private static final int MEMORY_MIB = Integer.getInteger("memory.mib", 448);
-  private static final int LOAD_SECONDS = Integer.getInteger("memory.seconds", 8);
+  private static final int LOAD_SECONDS = Integer.getInteger("memory.seconds", 5);
+  private static final int BACKLOG_MIB = Integer.getInteger("memory.backlog.mib", 3 * MEMORY_MIB);
   private static final byte[] MEBIBYTE = new byte[1 << 20];
   private static final String LARGE = "x".repeat(3_000_000);
 
@@ -63,23 +69,78 @@ class MemoryIT extends ScratchFixture {
       closeLater(new GrpcSocket(ports.grpc())).open("PublishStream").open("Fetch").open("Fetch");
     }
     String filler = "x".repeat(100_000);
-    while (!client.callWith("XADD", "full", "*", "value", filler).startsWith("-OOM")) {}
-    // This leaves the producers a little room, which the trimming below keeps giving back.
-    client.call(
-        "XTRIM full MAXLEN " + (Long.parseLong(client.call("XLEN full").substring(1)) - 80));
+    for (int i = 0; i < 500; i++) {
+      client.callWith("XADD", "backlog", "*", "value", filler);
+    }
+    SmallStreams streams = new SmallStreams(client);
+    streams.fill();
+    streams.free(4 << 20); // Room for the producers.
 
     endNanos = System.nanoTime() + TimeUnit.SECONDS.toNanos(LOAD_SECONDS);
     new Crowd()
         .add(64, number -> publish())
         .add(8, this::subscribe)
         .add(8, number -> repeat(() -> converse("XADD", "busy", "*", "value", LARGE)))
-        .add(8, number -> repeat(() -> converse("XRANGE", "full", "-", "+", "COUNT", "30")))
+        .add(8, number -> repeat(() -> converse("XRANGE", "backlog", "-", "+", "COUNT", "30")))
         .add(1, number -> repeat(() -> converse("XTRIM", "busy", "MAXLEN", "0")))
         .add(2, number -> repeat(() -> TestBroker.get(ports.http(), "/metrics")))
         .add(16, number -> repeat(this::stall))
         .join();
 
     assertThat(broker.errors()).contains("Memory: " + MEMORY_MIB + " MiB in all");
+    assertStayedWithinMemory();
+  }
+
+  @Test
+  @SuppressWarnings("FutureReturnValueIgnored")
+  void aBacklogOfSeveralTimesTheMemoryIsWrittenAndDrainedInOrder() throws IOException {
+    byte[] noise = new byte[16 << 10];
+    new Random(0).nextBytes(noise);
+    int count = (int) (((long) BACKLOG_MIB << 20) / noise.length);
+    Producer producer = closeLater(Producer.builder(url).vertx(vertx).connect());
+    for (int i = 0; i < count; i++) {
+      producer.send("t", ByteBuffer.wrap(noise.clone()).putInt(i).array());
+    }
+    producer.flush().join();
+
+    Consumer consumer = closeLater(Consumer.builder(url).vertx(vertx).connect());
+    for (int next = 0; next < count; ) {
+      List<Message> batch = consumer.fetch("t", "g", 1000, Duration.ZERO).join();
+      assertThat(batch).as("The messages from number %d", next).isNotEmpty();
+      for (Message message : batch) {
+        ByteBuffer.wrap(noise).putInt(next++);
+        assertThat(Arrays.mismatch(message.value(), noise)).as("A wrong byte's place").isNegative();
+      }
+      consumer.ack(batch).join();
+    }
+
+    assertStayedWithinMemory();
+  }
+
+  @Test
+  void aFullBrokerRefusesPublishesButGoesOnConsumingAckingAndTrimming() throws IOException {
+    Producer producer =
+        closeLater(Producer.builder(url).vertx(vertx).deadline(Duration.ofSeconds(1)).connect());
+    Consumer consumer = closeLater(Consumer.builder(url).vertx(vertx).connect());
+    RespSocket client = closeLater(new RespSocket(ports.resp()));
+    for (int i = 0; i < 3; i++) {
+      client.callWith("XADD", "t", "*", "value", LARGE);
+    }
+    SmallStreams streams = new SmallStreams(client);
+
+    streams.fill();
+    assertThatThrownBy(() -> producer.send("t", MEBIBYTE).join())
+        .hasMessageContainingAll("what cannot move to disk", "--memory");
+    for (int i = 0; i < 3; i++) {
+      List<Message> batch = consumer.fetch("t", "g", 1, Duration.ZERO).join();
+      assertThat(batch).hasSize(1);
+      consumer.ack(batch).join();
+    }
+    assertThat(client.call("XPENDING t g")).startsWith("[:0 ");
+    assertThat(client.call("XTRIM t MAXLEN 0")).isEqualTo(":3");
+
+    streams.free(2 << 20);
+    producer.send("t", MEBIBYTE).join();
     assertStayedWithinMemory();
   }
 
@@ -154,7 +215,7 @@ class MemoryIT extends ScratchFixture {
   private void subscribe(int number) {
     try (Consumer consumer =
         Consumer.builder(url).vertx(vertx).deadline(Duration.ofSeconds(5)).connect()) {
-      consumer.subscribe("full", "g" + number, message -> pause(10));
+      consumer.subscribe("backlog", "g" + number, message -> pause(10));
       repeat(() -> pause(50));
     }
   }

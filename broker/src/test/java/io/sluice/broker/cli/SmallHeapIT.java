@@ -28,26 +28,28 @@ class SmallHeapIT extends ScratchFixture {
   void aFullBrokerAnswersItsLargestReadAndStartsAgain() {
     RespSocket client = start();
     String value = "x".repeat(100_000);
-    int stored = 0;
-    while (!client.callWith("XADD", "s", "*", "f", value).startsWith("-OOM")) {
-      stored++;
+    for (int i = 0; i < 700; i++) {
+      client.callWith("XADD", "s", "*", "f", value);
     }
-    assertThat(stored).isGreaterThan(700);
+    new SmallStreams(client).fill();
+    String keys = client.call("DBSIZE");
     assertThat(client.call("XRANGE s - +")).startsWith("-ERR the reply would be over");
     client.call("XGROUP CREATE s g 0");
     assertThat(client.call("XREADGROUP GROUP g c STREAMS s >")).hasSizeGreaterThan(4 << 20);
 
     broker.close();
-    assertThat(start().call("XLEN s")).isEqualTo(":" + stored);
+    RespSocket restarted = start();
+    assertThat(restarted.call("XLEN s")).isEqualTo(":700");
+    assertThat(restarted.call("DBSIZE")).isEqualTo(keys);
   }
 
   @Test
   void aNearlyFullBrokerTakesItsLargestTransactionAndRefusesItsLargestCommand() {
     RespSocket client = start();
     String value = "x".repeat(100_000);
-    for (int i = 0; i < 680; i++) {
-      client.callWith("XADD", "s", "*", "f", value);
-    }
+    SmallStreams streams = new SmallStreams(client);
+    streams.fill();
+    streams.free(6 << 20);
     client.call("MULTI");
     for (int i = 0; i < 83; i++) {
       assertThat(client.callWith("XADD", "s", "*", "f", value)).isEqualTo("+QUEUED");
@@ -56,7 +58,7 @@ class SmallHeapIT extends ScratchFixture {
     assertThat(client.call("EXEC")).startsWith("['").doesNotContain("-OOM");
     assertThat(client.callWith("XADD", "s", "*", "f", value.repeat(83)))
         .startsWith("-ERR A message");
-    assertThat(client.call("XLEN s")).isEqualTo(":763");
+    assertThat(client.call("XLEN s")).isEqualTo(":83");
   }
 
   @Test
