@@ -1,7 +1,8 @@
 # Turns --memory into JVM flags. All the arithmetic is here, and docs/operating.md explains it.
 # Sizes are in MiB. It runs on bash 3.2 too.
 
-min_memory_mib=448
+# Any less, and clients that are each within their limits can together exhaust the heap.
+min_memory_mib=384
 max_memory_mib=$((4 << 20))
 
 usage_error() {

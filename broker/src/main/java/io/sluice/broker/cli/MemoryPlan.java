@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
  * @param processMib the bound on the resident size, or null if the launcher did not start this JVM
  */
 record MemoryPlan(@Nullable Long processMib, long heapBytes) {
-  /** The rest of the heap is for deliveries, buffers and the collector. */
-  private static final double DATA_SHARE_OF_HEAP = 0.5;
+  /** What connections and their buffers may take however small the heap is. */
+  private static final long FIXED_HEAP_BYTES = 112L << 20;
 
   /** Returns this JVM's plan, having checked that it keeps to the option, if that was given. */
   static MemoryPlan ofThisJvm(@Nullable String memoryOption) {
@@ -32,9 +32,12 @@ record MemoryPlan(@Nullable Long processMib, long heapBytes) {
     return plan;
   }
 
-  /** Returns the size of the data at which publishes are refused. */
+  /**
+   * Returns the size of the data at which publishes are refused. As much again is for deliveries,
+   * the block cache, and the buffers that grow with it.
+   */
   long dataLimitBytes() {
-    return (long) (heapBytes * DATA_SHARE_OF_HEAP);
+    return Math.max((heapBytes - FIXED_HEAP_BYTES) / 2, heapBytes / 4);
   }
 
   String describe() {

@@ -52,7 +52,7 @@ class LauncherIT extends ScratchFixture {
         List.of("", "512", "lots", "-1g", "1,5g", "1g\n2", "99999999999999999999g")) {
       start(Launcher.serve("--memory=" + size)).assertFails(2, "is not a size");
     }
-    start(Launcher.serve("--memory 447m")).assertFails(2, "not from 448m");
+    start(Launcher.serve("--memory 383m")).assertFails(2, "not from 384m");
     start(Launcher.serve("--memory")).assertFails(2, "--memory");
   }
 

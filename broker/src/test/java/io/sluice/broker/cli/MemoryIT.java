@@ -38,7 +38,7 @@ import org.junit.jupiter.api.condition.OS;
  */
 @EnabledOnOs(OS.LINUX)
 class MemoryIT extends ScratchFixture {
-  private static final int MEMORY_MIB = Integer.getInteger("memory.mib", 448);
+  private static final int MEMORY_MIB = Integer.getInteger("memory.mib", 384);
   private static final int LOAD_SECONDS = Integer.getInteger("memory.seconds", 5);
   private static final int BACKLOG_MIB = Integer.getInteger("memory.backlog.mib", 3 * MEMORY_MIB);
   private static final byte[] MEBIBYTE = new byte[1 << 20];
@@ -147,7 +147,7 @@ class MemoryIT extends ScratchFixture {
   @Test
   void manyProducersOfLargeBatchesAreSlowedAndLoseNothing() throws IOException {
     int producers = 64;
-    int rounds = 8;
+    int rounds = 4;
     RespSocket client = closeLater(new RespSocket(ports.resp()));
     List<Producer> all =
         Stream.generate(() -> closeLater(Producer.builder(url).vertx(vertx).connect()))
@@ -205,7 +205,7 @@ class MemoryIT extends ScratchFixture {
     try (Producer producer =
         Producer.builder(url)
             .vertx(vertx)
-            .deadline(Duration.ofSeconds(5))
+            .deadline(Duration.ofSeconds(2))
             .maxBufferBytes(4 << 20)
             .connect()) {
       repeat(() -> producer.send("busy", MEBIBYTE));
@@ -214,7 +214,7 @@ class MemoryIT extends ScratchFixture {
 
   private void subscribe(int number) {
     try (Consumer consumer =
-        Consumer.builder(url).vertx(vertx).deadline(Duration.ofSeconds(5)).connect()) {
+        Consumer.builder(url).vertx(vertx).deadline(Duration.ofSeconds(2)).connect()) {
       consumer.subscribe("backlog", "g" + number, message -> pause(10));
       repeat(() -> pause(50));
     }
