@@ -31,7 +31,7 @@ final class RespWork implements AutoCloseable {
   void addPipelined(TopicLedger topic, int count) {
     List<byte[]> values = Stream.generate(topic::newValue).limit(count).toList();
     values.forEach(value -> sendAdd(topic, value));
-    values.forEach(value -> topic.saw(id(connection.getOne()), value));
+    values.forEach(value -> topic.published(id(connection.getOne()), value));
   }
 
   /** The two ledgers number their values in step, so a pair has one serial. */

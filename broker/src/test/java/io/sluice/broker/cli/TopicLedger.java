@@ -11,6 +11,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -35,6 +36,7 @@ final class TopicLedger {
   final String name;
   private final int maxValueBytes;
   private final NavigableMap<MessageId, Integer> serials = new TreeMap<>();
+  private final Map<MessageId, Integer> trimmed = new HashMap<>();
   private final BitSet stored = new BitSet();
   private int issued;
 
@@ -74,7 +76,18 @@ final class TopicLedger {
     return serial;
   }
 
+  /** Takes in a confirmed publish whose message others may have read and trimmed already. */
+  synchronized void published(MessageId id, byte[] value) {
+    Integer serial = trimmed.get(id);
+    if (serial == null) {
+      saw(id, value);
+    } else {
+      require(Arrays.equals(value, valueOf(serial)), id, "was the ID of another message");
+    }
+  }
+
   synchronized void trimmedBelow(MessageId id) {
+    trimmed.putAll(serials.headMap(id));
     serials.headMap(id).clear();
   }
 
