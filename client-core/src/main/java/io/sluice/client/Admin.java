@@ -18,6 +18,7 @@ import io.sluice.v1.ListGroupsRequest;
 import io.sluice.v1.ListGroupsResponse;
 import io.sluice.v1.ListTopicsRequest;
 import io.sluice.v1.ListTopicsResponse;
+import io.sluice.v1.SetRetentionRequest;
 import io.sluice.v1.Topic;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -50,10 +51,18 @@ public final class Admin implements AutoCloseable {
     return channel.ping();
   }
 
+  /** Creates a topic that keeps everything. */
   public CompletableFuture<TopicInfo> createTopic(String topic) {
+    return createTopic(topic, Retention.KEEP_ALL);
+  }
+
+  public CompletableFuture<TopicInfo> createTopic(String topic, Retention retention) {
     return channel.call(
         Rpc.CREATE_TOPIC,
-        CreateTopicRequest.newBuilder().setTopic(Checks.topic(topic)).build(),
+        CreateTopicRequest.newBuilder()
+            .setTopic(Checks.topic(topic))
+            .setRetention(retention.toWire())
+            .build(),
         reply -> infoOf(Topic.parseFrom(reply)));
   }
 
@@ -78,6 +87,17 @@ public final class Admin implements AutoCloseable {
     return channel.call(
         Rpc.DESCRIBE_TOPIC,
         DescribeTopicRequest.newBuilder().setTopic(Checks.topic(topic)).build(),
+        reply -> infoOf(Topic.parseFrom(reply)));
+  }
+
+  /** Replaces a topic's whole retention. What is then due goes in the background. */
+  public CompletableFuture<TopicInfo> setRetention(String topic, Retention retention) {
+    return channel.call(
+        Rpc.SET_RETENTION,
+        SetRetentionRequest.newBuilder()
+            .setTopic(Checks.topic(topic))
+            .setRetention(retention.toWire())
+            .build(),
         reply -> infoOf(Topic.parseFrom(reply)));
   }
 
@@ -197,7 +217,9 @@ public final class Admin implements AutoCloseable {
         topic.getPartitionsCount(),
         topic.getMessages(),
         topic.getGroups(),
-        topic.getMemoryBytes());
+        topic.getMemoryBytes(),
+        topic.getBytes(),
+        Retention.fromWire(topic.getRetention()));
   }
 
   private static GroupInfo infoOf(Group group) {

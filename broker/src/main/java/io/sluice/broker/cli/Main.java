@@ -20,7 +20,12 @@ import picocli.CommandLine.ScopeType;
     mixinStandardHelpOptions = true,
     versionProvider = Main.Version.class,
     scope = ScopeType.INHERIT,
-    subcommands = {ServeCommand.class, PublishCommand.class, ConsumeCommand.class})
+    subcommands = {
+      ServeCommand.class,
+      PublishCommand.class,
+      ConsumeCommand.class,
+      TopicCommand.class
+    })
 public final class Main {
   private Main() {}
 

@@ -34,7 +34,8 @@ enum Effect {
   COUNT_DUPLICATE(23),
   SET_TOKEN_WINDOW(24),
   FORGET_TOKENS(25),
-  RELEASE_EVERYWHERE(26);
+  RELEASE_EVERYWHERE(26),
+  SET_RETENTION(27);
 
   private static final Effect[] ALL = values();
 

@@ -9,6 +9,7 @@ import io.sluice.broker.stream.EntryId;
 import io.sluice.broker.stream.Group;
 import io.sluice.broker.stream.IdempotentIds;
 import io.sluice.broker.stream.PendingRun;
+import io.sluice.broker.stream.Retention;
 import io.sluice.broker.stream.Stream;
 import io.sluice.broker.topic.BrokerState;
 import io.sluice.broker.topic.ProducerTable.Source;
@@ -58,6 +59,7 @@ final class EffectReplay {
       case APPEND -> stream().append(id(), count(), sized(), keyspace.nodeLimits());
       case REMOVE -> stream().remove(id(), id());
       case SET_COUNTERS -> stream().setCounters(id(), in.readVarint(), id());
+      case SET_RETENTION -> stream().setRetention(Retention.readFrom(in));
       case CREATE_GROUP -> stream().createGroup(name(), id(), in.readVarint());
       case DESTROY_GROUP -> stream().destroyGroup(group().name());
       case MOVE_GROUP -> group().moveTo(id(), in.readVarint());

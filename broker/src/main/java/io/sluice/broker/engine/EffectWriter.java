@@ -10,6 +10,7 @@ import io.sluice.broker.stream.Group;
 import io.sluice.broker.stream.GroupConsumer;
 import io.sluice.broker.stream.IdempotentIds;
 import io.sluice.broker.stream.PendingRun;
+import io.sluice.broker.stream.Retention;
 import io.sluice.broker.stream.Stream;
 import io.sluice.broker.topic.ProducerTable.Source;
 import io.sluice.broker.topic.ProducerTable.StoredBatch;
@@ -118,6 +119,13 @@ final class EffectWriter implements TopicEffects {
     lastId.writeTo(frame);
     frame.writeVarint(entriesAdded);
     maxDeletedId.writeTo(frame);
+  }
+
+  @Override
+  public void retentionSet(Stream target, Retention retention) {
+    observers.retention().add(target);
+    begin(Effect.SET_RETENTION, target);
+    retention.writeTo(frame);
   }
 
   @Override

@@ -28,6 +28,7 @@ public final class Engine {
   private final BrokerState state;
   private final Watches watches = new Watches();
   private final Sweeper sweeper;
+  private final RetentionRounds retention;
   private final GroupCommit commits;
   private final ReplyGate gate = new ReplyGate();
   private long operationMs;
@@ -48,7 +49,9 @@ public final class Engine {
     this.outboxes = new Outboxes(this, limits.unsentBytes());
     this.blockedReaders = new BlockedReaders(this);
     this.sweeper = new Sweeper(this);
-    this.effects = new EffectWriter(new Observers(blockedReaders, watches, sweeper, storage));
+    this.retention = new RetentionRounds(this);
+    this.effects =
+        new EffectWriter(new Observers(blockedReaders, watches, sweeper, retention, storage));
     this.coldReads = new ColdReads(storage, effects);
     this.state =
         new BrokerState(
@@ -84,9 +87,13 @@ public final class Engine {
         if (stream.hasIdempotentIds()) {
           sweeper.hasTokens(stream);
         }
+        if (stream.retainer() != null) {
+          retention.add(stream);
+        }
       }
     }
     sweeper.sweep();
+    retention.start();
   }
 
   public Loop loop() {

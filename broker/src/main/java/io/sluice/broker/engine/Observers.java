@@ -4,10 +4,15 @@ import io.sluice.broker.bytes.Name;
 import io.sluice.broker.stream.Stream;
 
 /**
- * Passes each change on to those that wait for one: blocked readers, watches, the sweeper and
- * storage.
+ * Passes each change on to those that wait for one: blocked readers, watches, the sweeper,
+ * retention and storage.
  */
-record Observers(BlockedReaders readers, Watches watches, Sweeper sweeper, Storage storage) {
+record Observers(
+    BlockedReaders readers,
+    Watches watches,
+    Sweeper sweeper,
+    RetentionRounds retention,
+    Storage storage) {
   void created(Stream stream) {
     storage.streamCreated(stream);
     changed(stream);
@@ -27,6 +32,7 @@ record Observers(BlockedReaders readers, Watches watches, Sweeper sweeper, Stora
     changed(stream);
     readers.streamLeft(stream);
     sweeper.streamDeleted(stream);
+    retention.remove(stream);
   }
 
   void renamed(Stream stream, Name newKey) {
@@ -42,6 +48,9 @@ record Observers(BlockedReaders readers, Watches watches, Sweeper sweeper, Stora
     grew(copy);
     if (copy.hasIdempotentIds()) {
       sweeper.hasTokens(copy);
+    }
+    if (copy.retainer() != null) {
+      retention.add(copy);
     }
   }
 

@@ -8,6 +8,7 @@ import io.sluice.broker.stream.EntryId;
 import io.sluice.broker.stream.Group;
 import io.sluice.broker.stream.GroupConsumer;
 import io.sluice.broker.stream.Prefetch;
+import io.sluice.broker.stream.Retention;
 import io.sluice.broker.stream.Stream;
 import io.sluice.broker.topic.Deliveries;
 import io.sluice.broker.topic.Topics;
@@ -26,6 +27,7 @@ import io.sluice.v1.ListGroupsResponse;
 import io.sluice.v1.ListTopicsRequest;
 import io.sluice.v1.ListTopicsResponse;
 import io.sluice.v1.Partition;
+import io.sluice.v1.SetRetentionRequest;
 import io.sluice.v1.Topic;
 import java.util.ArrayList;
 import java.util.List;
@@ -52,6 +54,7 @@ final class AdminService {
         .unary("CreateTopic", CreateTopicRequest.parser(), this::createTopic)
         .unary("ListTopics", ListTopicsRequest.parser(), this::listTopics)
         .unary("DescribeTopic", DescribeTopicRequest.parser(), this::describeTopic)
+        .unary("SetRetention", SetRetentionRequest.parser(), this::setRetention)
         .unary("DeleteTopic", DeleteTopicRequest.parser(), this::deleteTopic)
         .unary("CreateGroup", CreateGroupRequest.parser(), this::createGroup)
         .unary("ListGroups", ListGroupsRequest.parser(), this::listGroups)
@@ -60,7 +63,10 @@ final class AdminService {
   }
 
   private Topic createTopic(Topics topics, CreateTopicRequest request) {
-    return describe(topics.create(Fields.topic(request.getTopic())));
+    Retention retention = Retentions.fromWire(request.getRetention());
+    Stream stream = topics.create(Fields.topic(request.getTopic()));
+    stream.setRetention(retention);
+    return describe(stream);
   }
 
   private ListTopicsResponse listTopics(Topics topics, ListTopicsRequest request) {
@@ -76,6 +82,14 @@ final class AdminService {
 
   private Topic describeTopic(Topics topics, DescribeTopicRequest request) {
     return describe(topics.get(Fields.topic(request.getTopic())));
+  }
+
+  /** This is how room is made, so it is not refused for the lack of any. */
+  private Topic setRetention(Topics topics, SetRetentionRequest request) {
+    Retention retention = Retentions.fromWire(request.getRetention());
+    Stream stream = topics.get(Fields.topic(request.getTopic()));
+    stream.setRetention(retention);
+    return describe(stream);
   }
 
   private DeleteTopicResponse deleteTopic(Topics topics, DeleteTopicRequest request) {
@@ -149,6 +163,8 @@ final class AdminService {
         .setMemoryBytes(stream.memoryBytes())
         .setGroups(stream.groups().size())
         .addPartitions(partition)
+        .setBytes(stream.entryBytes())
+        .setRetention(Retentions.toWire(stream.retention()))
         .build();
   }
 

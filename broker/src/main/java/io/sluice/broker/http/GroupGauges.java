@@ -1,5 +1,6 @@
 package io.sluice.broker.http;
 
+import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
@@ -8,7 +9,8 @@ import io.sluice.broker.stream.Group;
 import io.sluice.broker.topic.Deliveries;
 
 /** One group's figures at one moment. They are read on the loop, and may be rendered off it. */
-record GroupGauges(int database, Name topic, Name group, long lag, long pending, long lagMs) {
+record GroupGauges(
+    int database, Name topic, Name group, long lag, long pending, long lagMs, long discarded) {
 
   static GroupGauges of(Group group, long nowMs) {
     return new GroupGauges(
@@ -17,7 +19,8 @@ record GroupGauges(int database, Name topic, Name group, long lag, long pending,
         group.name(),
         group.lag(),
         group.pending().count(),
-        Deliveries.lagMs(group, nowMs));
+        Deliveries.lagMs(group, nowMs),
+        group.discardedMessages());
   }
 
   void registerIn(MeterRegistry registry) {
@@ -37,5 +40,10 @@ record GroupGauges(int database, Name topic, Name group, long lag, long pending,
         .description("The age of the oldest message that the group has not acked.")
         .tags(tags)
         .register(registry);
+    Counter.builder("sluice.group.discarded.messages")
+        .description("Messages that retention removed before the group had acked them.")
+        .tags(tags)
+        .register(registry)
+        .increment((double) discarded);
   }
 }

@@ -46,6 +46,10 @@ public final class FrozenStream {
     if (stream.hasIdempotentIds()) {
       freeze(stream.idempotentIds(), sink);
     }
+    sink.next().writeByte(stream.retainer() != null ? 1 : 0);
+    if (stream.retainer() != null) {
+      stream.retention().writeTo(sink.next());
+    }
   }
 
   private static void freeze(IdempotentIds ids, ItemSink sink) {
@@ -85,6 +89,7 @@ public final class FrozenStream {
       target.idempotentIds().restore(report.window(), report.added(), report.duplicates());
       source.idempotentIds().uses().forEach(target.idempotentIds()::put);
     }
+    target.restoreRetention(source.retention());
   }
 
   /**
@@ -115,6 +120,9 @@ public final class FrozenStream {
     }
     if (source.next().readByte() != 0) {
       thawIdempotentIds(source, stream.idempotentIds());
+    }
+    if (source.next().readByte() != 0) {
+      stream.restoreRetention(Retention.readFrom(source.next()));
     }
   }
 

@@ -15,7 +15,7 @@ public final class Group {
   /** The value of {@link #entriesRead} when deletions or a move have made it unknowable. */
   public static final long UNKNOWN_READ_COUNT = -1;
 
-  private static final int OVERHEAD_BYTES = 352;
+  private static final int OVERHEAD_BYTES = 360;
 
   private final Stream stream;
   private final Name name;
@@ -25,6 +25,7 @@ public final class Group {
   private EntryId position;
   private @Nullable Bookmark bookmark;
   private long entriesRead;
+  private long discardedMessages;
   private int consumersCreated;
   private boolean discarded;
 
@@ -72,6 +73,19 @@ public final class Group {
   /** Tells whether {@link #lag} is above zero, without counting. */
   public boolean hasUnread() {
     return stream.hasEntryAfter(position);
+  }
+
+  boolean hasYetToAck(EntryId id) {
+    return id.isAfter(position) || pending.get(id) != null;
+  }
+
+  /** Counts what retention has removed before this group acked it, since the broker started. */
+  public long discardedMessages() {
+    return discardedMessages;
+  }
+
+  void countDiscarded(long messages) {
+    discardedMessages += messages;
   }
 
   /** Returns the lowest ID that is pending or not yet reached. */
@@ -191,7 +205,7 @@ public final class Group {
     }
     stream.effects().consumerDeleted(this, consumer);
     long held = consumer.pendingCount;
-    pending.forEachRunOf(consumer, run -> pending.remove(run.first(), run.last()));
+    pending.forEachRunOf(consumer, run -> removePending(run.first(), run.last()));
     consumers.remove(consumerName);
     memory.add(-GroupConsumer.memoryBytes(consumerName));
     return held;
@@ -211,11 +225,20 @@ public final class Group {
     }
     stream.effects().released(this, first, count);
     long before = pending.count();
-    pending.remove(first, last);
+    removePending(first, last);
     return (int) (before - pending.count());
   }
 
+  private void removePending(EntryId from, EntryId to) {
+    pending.remove(from, to);
+    stream.noteReleased(from, to);
+  }
+
   void discard() {
+    EntryId firstPending = pending.firstId();
+    if (firstPending != null) {
+      stream.noteReleased(firstPending, EntryId.MAX);
+    }
     discarded = true;
     memory.detach();
   }

@@ -25,6 +25,7 @@ public final class Stream {
   private final EntryLog log;
   private Name key;
   private @Nullable IdempotentIds idempotentIds;
+  private @Nullable Retainer retainer;
   private NavigableMap<Name, Group> groups = Collections.emptyNavigableMap();
   private EntryId lastId = EntryId.MIN;
 
@@ -191,6 +192,9 @@ public final class Stream {
   /** Removes the entries from one ID to another, inclusive, and returns how many were live. */
   public long remove(EntryId from, EntryId to) {
     effects.removed(this, from, to);
+    if (retainer != null) {
+      retainer.beforeRemoval(from);
+    }
     return log.remove(from, to);
   }
 
@@ -223,6 +227,9 @@ public final class Stream {
     effects.countersSet(this, newLastId, newEntriesAdded, newMaxDeletedId);
     if (lastId.isAfter(newLastId)) {
       noteUsed(lastId);
+      if (retainer != null) {
+        retainer.beforeIdsMoveBack(newLastId);
+      }
       log.forgetDeletedAfter(newLastId);
     }
     restoreCounters(newLastId, newEntriesAdded, newMaxDeletedId);
@@ -236,6 +243,29 @@ public final class Stream {
     lastId = newLastId;
     entriesAdded = newEntriesAdded;
     maxDeletedId = newMaxDeletedId;
+  }
+
+  public Retention retention() {
+    return retainer == null ? Retention.KEEP_ALL : retainer.retention();
+  }
+
+  /** Removes nothing by itself: see {@link #retainer}. */
+  public void setRetention(Retention retention) {
+    if (!retention.equals(retention())) {
+      effects.retentionSet(this, retention);
+      restoreRetention(retention);
+    }
+  }
+
+  void restoreRetention(Retention retention) {
+    memory.add(retainer == null ? 0 : -Retainer.OVERHEAD_BYTES);
+    retainer = retention.equals(Retention.KEEP_ALL) ? null : new Retainer(this, retention);
+    memory.add(retainer == null ? 0 : Retainer.OVERHEAD_BYTES);
+  }
+
+  /** Returns what applies the retention, or null if the stream keeps everything. */
+  public @Nullable Retainer retainer() {
+    return retainer;
   }
 
   /** Most streams have none, so the first call makes them. */
@@ -299,11 +329,37 @@ public final class Stream {
     return group;
   }
 
+  /** Returns the lowest position of any group, or {@link EntryId#MAX} if there is none. */
+  EntryId reachedByAll() {
+    EntryId lowest = EntryId.MAX;
+    for (Group group : groups.values()) {
+      lowest = lowest.isAfter(group.position()) ? group.position() : lowest;
+    }
+    return lowest;
+  }
+
+  /** Tells whether any group has an ID pending from one to another, inclusive. */
+  boolean hasPendingBetween(EntryId from, EntryId to) {
+    for (Group group : groups.values()) {
+      if (group.pending().firstBetween(from, to) != null) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  void noteReleased(EntryId from, EntryId to) {
+    if (retainer != null) {
+      retainer.released(from, to);
+    }
+  }
+
   /** Acks an entry for every group, as one effect however many there are. */
   public void releaseEverywhere(EntryId id) {
-    if (groups.values().stream().anyMatch(group -> group.pending().get(id) != null)) {
+    if (hasPendingBetween(id, id)) {
       effects.releasedEverywhere(this, id);
       groups.values().forEach(group -> group.pending().remove(id, id));
+      noteReleased(id, id);
     }
   }
 

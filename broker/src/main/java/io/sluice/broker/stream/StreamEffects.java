@@ -19,6 +19,9 @@ public interface StreamEffects {
   /** From {@link Stream#setCounters}. */
   void countersSet(Stream stream, EntryId lastId, long entriesAdded, EntryId maxDeletedId);
 
+  /** From {@link Stream#setRetention}. */
+  void retentionSet(Stream stream, Retention retention);
+
   /** From {@link IdempotentIds#remember}. */
   void tokenUsed(Stream stream, IdempotentIds.Use use);
 

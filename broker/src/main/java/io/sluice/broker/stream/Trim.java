@@ -35,7 +35,12 @@ public record Trim(
 
   /** Trims the stream, and returns how many entries went. */
   public long apply(Stream stream) {
-    Plan plan = new Plan(stream, 0, null).make();
+    return applyFrom(EntryId.MIN, stream);
+  }
+
+  /** The same, but it begins with the node that holds or follows an ID. */
+  long applyFrom(EntryId start, Stream stream) {
+    Plan plan = new Plan(stream, start, 0, null).make();
     for (Stretch stretch : plan.stretches) {
       stream.remove(stretch.from(), stretch.to());
     }
@@ -47,7 +52,7 @@ public record Trim(
    * have been appended, until one is declined. Returns the last.
    */
   @Nullable Block findBlocksToOpen(Stream stream, int added, Predicate<Block> wanted) {
-    return new Plan(stream, added, wanted).make().lastOpened;
+    return new Plan(stream, EntryId.MIN, added, wanted).make().lastOpened;
   }
 
   private record Stretch(EntryId from, EntryId to) {}
@@ -58,6 +63,7 @@ public record Trim(
     long dropped;
     @Nullable Block lastOpened;
     private final Stream stream;
+    private final EntryId start;
     private final @Nullable Predicate<Block> dryRun;
     private final long wanted;
     private final EntryId reachedByAll;
@@ -65,22 +71,18 @@ public record Trim(
     private EntryId to = EntryId.MIN;
     private EntryId pendingThrough = EntryId.MIN;
 
-    Plan(Stream stream, int added, @Nullable Predicate<Block> dryRun) {
+    Plan(Stream stream, EntryId start, int added, @Nullable Predicate<Block> dryRun) {
       this.stream = stream;
+      this.start = start;
       this.dryRun = dryRun;
       this.wanted = Math.min(stream.length() + added - maxLength, limit);
       this.reachedByAll =
-          references != References.ONLY_IF_ACKED
-              ? EntryId.MAX
-              : stream.groups().values().stream()
-                  .map(Group::position)
-                  .min(EntryId::compareTo)
-                  .orElse(EntryId.MAX);
+          references == References.ONLY_IF_ACKED ? stream.reachedByAll() : EntryId.MAX;
     }
 
     Plan make() {
       EntryLog log = stream.log();
-      int index = 0;
+      int index = log.blockIndexOfCeiling(start);
       while (index < log.blockCount() && extendOverBlock(log, index)) {
         index++;
       }
@@ -124,17 +126,14 @@ public record Trim(
       return extendOver(block.nodes());
     }
 
-    private boolean isUnreferenced(Block block) {
+    private boolean isUnreferenced(Span span) {
       return references == References.KEEP
-          || (!block.lastId().isAfter(reachedByAll)
-              && stream.groups().values().stream()
-                  .allMatch(
-                      group ->
-                          group.pending().firstBetween(block.firstId(), block.lastId()) == null));
+          || (!span.lastId().isAfter(reachedByAll)
+              && !stream.hasPendingBetween(span.firstId(), span.lastId()));
     }
 
     private boolean extendOver(NodeList nodes) {
-      for (int index = 0; index < nodes.count(); index++) {
+      for (int index = nodes.indexOfCeiling(start); index < nodes.count(); index++) {
         if (!extendOver(nodes.get(index))) {
           return false;
         }
@@ -147,14 +146,12 @@ public record Trim(
       if (dropped >= wanted || (approximate && node.live > limit - dropped)) {
         return false;
       }
-      if (references == References.KEEP) {
-        if (node.live <= wanted - dropped && isOldEnough(node.lastId())) {
-          add(node.firstId(), node.lastId(), node.live);
-          return true;
-        }
-        if (approximate) {
-          return false;
-        }
+      if (node.live <= wanted - dropped && isOldEnough(node.lastId()) && isUnreferenced(node)) {
+        add(node.firstId(), node.lastId(), node.live);
+        return true;
+      }
+      if (approximate && references == References.KEEP) {
+        return false;
       }
       if (!node.lastId().isAfter(pendingThrough)) {
         closeStretch();

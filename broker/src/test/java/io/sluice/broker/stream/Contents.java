@@ -15,6 +15,7 @@ final class Contents {
     List<Object> rows = new ArrayList<>();
     rows.add(List.of(stream.length(), stream.lastId(), stream.maxDeletedId()));
     rows.add(Arrays.asList(stream.entriesAdded(), stream.firstId(), stream.topId()));
+    rows.add(stream.retention());
     Visits visits = new Visits(Integer.MAX_VALUE);
     Ranges.forward(stream, EntryId.MIN, EntryId.MAX, Long.MAX_VALUE, visits);
     rows.add(visits.entries);

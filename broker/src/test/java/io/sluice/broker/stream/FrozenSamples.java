@@ -32,6 +32,7 @@ final class FrozenSamples {
         core.stream().idempotentIds().remember(new Use(token, added, ms));
       }
     }
+    core.stream().setRetention(new Retention(random.nextInt(9), 0, 3, random.nextBoolean(), true));
     return core.freeze();
   }
 

@@ -30,6 +30,11 @@ final class Replica implements StreamEffects {
   }
 
   @Override
+  public void retentionSet(Stream stream, Retention retention) {
+    copy.stream().setRetention(retention);
+  }
+
+  @Override
   public void tokenUsed(Stream stream, IdempotentIds.Use use) {
     copy.stream().idempotentIds().remember(use);
   }

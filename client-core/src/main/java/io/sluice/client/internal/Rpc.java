@@ -19,6 +19,7 @@ public enum Rpc {
   CREATE_TOPIC("sluice.v1.Admin/CreateTopic", false),
   LIST_TOPICS("sluice.v1.Admin/ListTopics", true),
   DESCRIBE_TOPIC("sluice.v1.Admin/DescribeTopic", true),
+  SET_RETENTION("sluice.v1.Admin/SetRetention", true),
   DELETE_TOPIC("sluice.v1.Admin/DeleteTopic", false),
   CREATE_GROUP("sluice.v1.Admin/CreateGroup", false),
   LIST_GROUPS("sluice.v1.Admin/ListGroups", true),
