@@ -6,6 +6,7 @@ import io.sluice.broker.storage.Fsync;
 import io.sluice.consumer.Consumer;
 import io.sluice.producer.Producer;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -45,7 +46,7 @@ final class Rehearsal {
   }
 
   private static void converse(int port, String requests) throws IOException {
-    try (Socket socket = new Socket(HOST, port)) {
+    try (Socket socket = new Socket(InetAddress.getAllByName(HOST)[0], port)) {
       socket.setSoTimeout((int) PATIENCE.toMillis());
       socket.getOutputStream().write(requests.getBytes(US_ASCII));
       socket.getInputStream().readAllBytes();

@@ -77,7 +77,7 @@ final class MeteredRequest<Q, R> implements GrpcServerRequest<Q, R> {
     request.endHandler(
         ended -> {
           try {
-            handler.handle(ended);
+            handler.handle(null);
           } finally {
             share.handledAll();
           }

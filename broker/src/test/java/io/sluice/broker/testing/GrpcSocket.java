@@ -47,7 +47,7 @@ public final class GrpcSocket implements AutoCloseable {
             ":path /sluice.v1.Broker/" + method,
             "content-type application/grpc")) {
       block.write(0);
-      for (String part : header.split(" ")) {
+      for (String part : header.split(" ", -1)) {
         block.write(part.length());
         block.write(part.getBytes(US_ASCII));
       }
