@@ -21,7 +21,7 @@ final class RetentionRounds {
   private static final long TICK_MS = 250;
 
   /** In the units of {@link Retainer#step}. */
-  private static final int TURN_WORK = 4000;
+  private static final int TURN_WORK = 2000;
 
   private static final int VISIT_WORK = 8;
 

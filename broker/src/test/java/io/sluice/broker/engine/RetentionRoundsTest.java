@@ -73,15 +73,15 @@ class RetentionRoundsTest {
 
   @Test
   void aTurnIsShortAndALongTopicHoldsUpNoOther() {
-    List<Stream> streams = new ArrayList<>(List.of(topic(TOPIC, 2_000_000, NEWEST_ONLY)));
+    List<Stream> streams = new ArrayList<>(List.of(topic(TOPIC, 600_000, NEWEST_ONLY)));
     for (int i = 0; i < 10_000; i++) {
       streams.add(topic(Name.of("t" + i), 2, NEWEST_ONLY));
     }
     LongSupplier messages = () -> streams.stream().mapToLong(Stream::length).sum();
-    for (int turn = 0; turn < 100; turn++) {
+    for (int turn = 0; turn < 200; turn++) {
       long before = messages.getAsLong();
       broker.loop.advance(1);
-      assertThat(before - messages.getAsLong()).isBetween(1L, 5000L);
+      assertThat(before - messages.getAsLong()).isBetween(1L, 2500L);
     }
     assertThat(streams).filteredOn(stream -> stream.length() > 1).containsExactly(streams.get(0));
     broker.loop.advance(1000);

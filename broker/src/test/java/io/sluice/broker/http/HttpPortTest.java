@@ -78,7 +78,7 @@ class HttpPortTest extends BrokerFixture {
   void scrapesThatOverlapAreAllAnswered() {
     closeLater(broker.resp()).call("XGROUP CREATE t g 0 MKSTREAM");
     assertThat(IntStream.range(0, 40).parallel().mapToObj(i -> series("sluice_group")))
-        .allSatisfy(lines -> assertThat(lines).hasSize(3));
+        .allSatisfy(lines -> assertThat(lines).hasSize(4));
   }
 
   @Test

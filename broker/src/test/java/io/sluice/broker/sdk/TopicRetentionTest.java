@@ -147,15 +147,16 @@ class TopicRetentionTest extends ScratchFixture {
   }
 
   @Test
-  void itIsSetAndMakesRoomWhileMemoryIsFull() {
+  void itIsSetAndAppliedWhileMemoryIsFull() {
     use(new TestBroker(directory, 2 << 20));
     publish(1000);
     admin.createGroup("t", "g").join();
     RespSocket redis = closeLater(broker.resp());
-    for (int i = 0; redis.call("XGROUP CREATE t " + "g".repeat(900) + i + " $").equals("+OK"); ) {
+    String name = "g".repeat(900);
+    for (int i = 0; redis.call("XGROUP CREATE t " + name + i + " $").equals("+OK"); ) {
       i++;
     }
-    assertThat(failureOf(admin.createTopic("other")).reason()).isEqualTo(Reason.MEMORY_FULL);
+    assertThat(redis.call("XADD t * value v")).startsWith("-OOM");
     admin.setRetention("t", KEEP_ALL.withMaxCount(1).withDiscardUnacked(true)).join();
     awaitMessages(1);
   }
@@ -173,7 +174,7 @@ class TopicRetentionTest extends ScratchFixture {
     publish(5000);
     reserveBytes.set(Long.MAX_VALUE / 2);
     broker.restart();
-    assertThat(failureOf(admin.createTopic("other")).reason()).isEqualTo(Reason.DISK_FULL);
+    assertThat(closeLater(broker.resp()).call("XADD t * value v")).contains("disk is nearly full");
     admin.setRetention("t", KEEP_ALL.withMaxCount(30)).join();
     awaitMessages(30);
     eventually(() -> assertThat(broker.metric("segment_bytes")).isLessThan(2 << 20));

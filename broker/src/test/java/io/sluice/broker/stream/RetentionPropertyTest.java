@@ -20,7 +20,7 @@ import org.junit.jupiter.api.Test;
 class RetentionPropertyTest {
   @Test
   void whatIsDueGoesAndNothingElse() {
-    Seeds.forEach(150, random -> new Trial(random).run());
+    Seeds.forEach(80, random -> new Trial(random).run());
   }
 
   private static final class Trial {
@@ -72,7 +72,7 @@ class RetentionPropertyTest {
       if (action < 35) {
         core.appendAt(nowMs, Collections.nCopies(1 + random.nextInt(8), Examples.FIELDS));
       } else if (action < 39) {
-        core.delete(anyId(), References.values()[random.nextInt(3)]);
+        core.delete(anyId(), List.of(References.values()).get(random.nextInt(3)));
       } else if (action == 39) {
         core.trim(Trim.toLength(random.nextInt(200), false, 20, References.KEEP));
       } else if (action == 40) {

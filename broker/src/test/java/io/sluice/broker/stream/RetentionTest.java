@@ -128,8 +128,8 @@ class RetentionTest {
 
     // More acks than it can note one by one, far from each other.
     for (int i = 1; i <= 100; i++) {
-      group.release(new EntryId(2 * i, 0), 1);
-      group.release(new EntryId(9000 + 2 * i, 0), 1);
+      group.release(new EntryId(2L * i, 0), 1);
+      group.release(new EntryId(9000 + 2L * i, 0), 1);
     }
     assertThat(settle(0)).isLessThan(4000);
     assertThat(stream.length()).isEqualTo(4800);
