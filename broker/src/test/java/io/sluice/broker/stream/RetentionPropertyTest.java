@@ -64,7 +64,7 @@ class RetentionPropertyTest {
 
     private void act() {
       Stream stream = core.stream();
-      nowMs += random.nextInt(6) - 1;
+      nowMs = Math.max(1, nowMs + random.nextInt(6) - 1);
       Name name = Name.of("g" + random.nextInt(2));
       Name consumer = Name.of("c" + random.nextInt(3));
       Group group = stream.group(name);
