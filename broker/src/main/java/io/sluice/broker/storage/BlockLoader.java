@@ -190,6 +190,7 @@ final class BlockLoader {
     failedReads++;
     if (!body.reportedUnreadable) {
       body.reportedUnreadable = true;
+      body.segment().unreadable = true;
       LOG.error("{}", failure.getMessage());
     }
   }

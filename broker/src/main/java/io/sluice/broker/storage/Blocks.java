@@ -25,6 +25,7 @@ final class Blocks implements BlockStore {
   final BlockCache cache;
   final BlockLoader loader;
   final SegmentWriter writer;
+  final SmallBlocks small;
   private final StorageLimits limits;
 
   /** The streams that have full nodes in no block, those that have had them longest first. */
@@ -36,6 +37,7 @@ final class Blocks implements BlockStore {
 
   Blocks(Disk disk, StorageLimits limits, Worker.Control control, Host host) throws IOException {
     this.limits = limits;
+    this.small = new SmallBlocks(limits);
     this.segments = new Segments(disk.directory.segments());
     this.cache =
         new BlockCache(Math.min(2 * limits.writeBehindBytes(), limits.leastCacheBytes() / 2));
@@ -86,6 +88,7 @@ final class Blocks implements BlockStore {
 
   /** One that has its place and is not written yet stays, since the thread may be at it. */
   void released(CachedBody body) {
+    small.tally(body, -1);
     if (body.segment == null) {
       writer.remove(body);
     }

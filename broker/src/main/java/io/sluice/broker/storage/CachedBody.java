@@ -41,6 +41,7 @@ final class CachedBody extends BlockBody {
     this.blocks = blocks;
     this.imageBytes = imageBytes;
     this.sealedBytes = sealedBytes;
+    blocks.small.tally(this, 1);
   }
 
   void place(Segment newSegment, int newOffset) {

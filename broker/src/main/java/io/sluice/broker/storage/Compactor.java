@@ -1,13 +1,13 @@
 package io.sluice.broker.storage;
 
+import io.sluice.broker.engine.Loop;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Empties segments that are mostly waste, by writing what is left of their blocks again. The next
- * checkpoint then deletes them. Confined to the loop.
+ * Picks segments that are mostly waste, to have what is left of their blocks written again. The
+ * next checkpoint then deletes them. Confined to the loop.
  */
 final class Compactor {
   /** A segment that is still losing blocks will probably empty by itself. */
@@ -16,35 +16,44 @@ final class Compactor {
   private static final long LOOK_INTERVAL_MS = 1000;
 
   private final Blocks blocks;
-  private final Checkpoints checkpoints;
   private final DiskSpace space;
   private final StorageLimits limits;
-  private final Worker.Control control;
+  private final Loop loop;
   private @Nullable Segment segment;
-  private boolean busy;
   private long lookedAtMs;
 
-  Compactor(
-      Blocks blocks,
-      Checkpoints checkpoints,
-      DiskSpace space,
-      StorageLimits limits,
-      Worker.Control control) {
-    this.blocks = blocks;
-    this.checkpoints = checkpoints;
+  Compactor(StorageParts parts, DiskSpace space) {
+    this.blocks = parts.blocks();
+    this.limits = parts.limits();
+    this.loop = parts.control().loop;
     this.space = space;
-    this.limits = limits;
-    this.control = control;
   }
 
-  void tick(long nowMs) {
-    if (Math.abs(nowMs - lookedAtMs) >= LOOK_INTERVAL_MS) {
+  /** Returns the next blocks to move, each as a run of its own. */
+  List<List<CachedBody>> nextBatch() {
+    long nowMs = loop.nowMs();
+    if (segment == null
+        ? Math.abs(nowMs - lookedAtMs) >= LOOK_INTERVAL_MS
+        : !canBeEmptied(segment)) {
       lookedAtMs = nowMs;
-      if (segment == null) {
-        segment = choose(nowMs);
+      segment = choose(nowMs);
+    }
+    List<List<CachedBody>> batch = new ArrayList<>();
+    long bytes = 0;
+    for (CachedBody body : segment == null ? List.<CachedBody>of() : segment.bodies) {
+      if (bytes >= limits.batchBytes()) {
+        break;
+      }
+      if (!body.released) {
+        batch.add(List.of(body));
+        bytes += body.imageBytes();
       }
     }
-    proceed();
+    return batch;
+  }
+
+  private static boolean canBeEmptied(Segment segment) {
+    return segment.liveBodies > 0 && !segment.open && !segment.unreadable;
   }
 
   private @Nullable Segment choose(long nowMs) {
@@ -69,54 +78,12 @@ final class Compactor {
           each.wastedBytes() > Math.max(limits.blockBytes(), each.fileBytes / (low ? 8 : 2));
       if (worthIt
           && (urgent || Math.abs(nowMs - each.quietSinceMs) >= QUIET_MS)
-          && each.liveBodies > 0
-          && !each.open
-          && !each.unreadable
+          && canBeEmptied(each)
           && (best == null
               || each.neededBytes * best.fileBytes < best.neededBytes * each.fileBytes)) {
         best = each;
       }
     }
     return best;
-  }
-
-  private void proceed() {
-    Segment from = segment;
-    if (from == null || busy || !blocks.hasRoomToRewrite()) {
-      return;
-    }
-    List<CachedBody> batch = new ArrayList<>();
-    long bytes = 0;
-    for (Iterator<CachedBody> all = from.bodies.iterator();
-        all.hasNext() && bytes < limits.batchBytes(); ) {
-      CachedBody body = all.next();
-      if (!body.released) {
-        batch.add(body);
-        bytes += body.imageBytes();
-      }
-    }
-    if (batch.isEmpty() || from.unreadable) {
-      segment = choose(control.loop.nowMs());
-      proceed();
-    } else {
-      busy = true;
-      blocks.loader.loadLater(batch, loaded -> control.guard(() -> move(from, batch, loaded)));
-    }
-  }
-
-  private void move(Segment from, List<CachedBody> batch, boolean loaded) {
-    from.unreadable |= !loaded;
-    for (CachedBody body : batch) {
-      if (loaded && !body.released) {
-        checkpoints.beforeChange(body.owner().stream());
-        body.rewrite();
-      }
-    }
-    blocks.writer.writeExcess();
-    blocks.writer.afterWrites(
-        () -> {
-          busy = false;
-          proceed();
-        });
   }
 }

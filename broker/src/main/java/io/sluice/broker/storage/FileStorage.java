@@ -13,6 +13,7 @@ import io.sluice.broker.stream.Stream;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.Collection;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +29,7 @@ public final class FileStorage implements Storage, Closeable {
       DiskSpace space,
       CheckpointSchedule schedule,
       Checkpoints checkpoints,
-      Compactor compactor) {}
+      List<BlockRewriter> rewriters) {}
 
   private final StorageLimits limits;
   private final Fsync fsync;
@@ -82,8 +83,12 @@ public final class FileStorage implements Storage, Closeable {
     CheckpointSchedule schedule =
         new CheckpointSchedule(parts, space, recovery.checkpointBytes, recovery.replayedBytes);
     Checkpoints checkpoints = new Checkpoints(engine, parts, schedule, backups);
-    Compactor compactor = new Compactor(blocks, checkpoints, space, limits, control);
-    running = new Running(writer, journal, space, schedule, checkpoints, compactor);
+    List<BlockRewriter> rewriters =
+        List.of(
+            new BlockRewriter(parts, checkpoints, new Compactor(parts, space)::nextBatch),
+            new BlockRewriter(
+                parts, checkpoints, () -> blocks.small.nextBatch(engine.budget().limitBytes())));
+    running = new Running(writer, journal, space, schedule, checkpoints, rewriters);
   }
 
   @Override
@@ -107,7 +112,7 @@ public final class FileStorage implements Storage, Closeable {
     parts.space.measure(storedBytes, parts.schedule.lastBytes(), tickedAtMs);
     parts.journal.tidy(tickedAtMs);
     parts.checkpoints.tick();
-    parts.compactor.tick(tickedAtMs);
+    parts.rewriters.forEach(BlockRewriter::proceed);
     control.schedule(TICK_MS, this::tick);
   }
 

@@ -14,8 +14,6 @@ import java.util.Arrays;
  * object, so that a checkpoint can read the old one on another thread.
  */
 final class Block extends Span {
-  /** This object, its body and their places in lists. */
-  private static final int OVERHEAD_BYTES = 168;
 
   private static final byte[] NO_HOLES = new byte[0];
   private static final int MAX_HOLE_BYTES = 4 * Varints.MAX_BYTES;
@@ -107,7 +105,7 @@ final class Block extends Span {
 
   @Override
   int memoryBytes() {
-    return OVERHEAD_BYTES + holes.length;
+    return EntryLog.BLOCK_OVERHEAD_BYTES + holes.length;
   }
 
   Block copyFor(EntryLog owner) {

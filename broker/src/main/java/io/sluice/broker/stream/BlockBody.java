@@ -2,7 +2,6 @@ package io.sluice.broker.stream;
 
 import io.sluice.broker.bytes.ByteReader;
 import io.sluice.broker.bytes.ByteWriter;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A block's bytes, which the {@link BlockStore} keeps in memory, on disk or in both. */
@@ -64,10 +63,5 @@ public abstract class BlockBody {
       nodes.memory().detach();
       nodes = null;
     }
-  }
-
-  /** Replaces this with a body that holds only what is left of its block. */
-  public final void rewrite() {
-    owner.rewrite(Objects.requireNonNull(block));
   }
 }

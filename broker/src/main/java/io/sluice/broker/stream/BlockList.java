@@ -1,6 +1,9 @@
 package io.sluice.broker.stream;
 
 import io.sluice.broker.bytes.ByteWriter;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A stream's blocks. */
@@ -9,6 +12,9 @@ final class BlockList extends SpanList<Block> {
   private static final int MAX_HOLE_BYTES = 2048;
 
   private final EntryLog log;
+
+  /** No run that begins before this will ever be worth joining. */
+  private EntryId joinedBefore = EntryId.MIN;
 
   /** How many are on disk alone. */
   int cold;
@@ -26,17 +32,45 @@ final class BlockList extends SpanList<Block> {
     }
     Block rest = block.without(from, to);
     boolean ragged = rest.holeBytes() > MAX_HOLE_BYTES && log.store().hasRoomToRewrite();
-    return ragged ? rewritten(rest) : rest;
+    return ragged ? rewritten(List.of(rest)) : rest;
   }
 
-  void rewrite(Block block) {
-    replace(indexOfCeiling(block.firstId()), rewritten(block));
+  /** Replaces neighbouring blocks with one that holds only what is left of them. */
+  void rewrite(List<Block> run) {
+    replace(indexOfCeiling(run.get(0).firstId()), run.size(), rewritten(run));
   }
 
-  private Block rewritten(Block block) {
-    Block fresh = seal(block.nodes());
-    block.body.release();
+  private Block rewritten(List<Block> run) {
+    NodeList nodes = new NodeList(new MemoryMeter());
+    run.forEach(block -> block.nodes().toList().forEach(nodes::add));
+    Block fresh = seal(nodes);
+    run.forEach(block -> block.body.release());
     return fresh;
+  }
+
+  /**
+   * Returns the first neighbours that are worth joining into one block, if any. The first of them
+   * must not be most of it, or a block would be written again for each small one that followed it.
+   */
+  List<BlockBody> findRunToJoin(int leastBlocks, Predicate<BlockBody> readable) {
+    boolean mayGrow = false;
+    for (int start = indexOfCeiling(joinedBefore); start < count(); start++) {
+      int end = start;
+      long bytes = 0;
+      while (end < count()
+          && readable.test(get(end).body)
+          && bytes + get(end).body.imageBytes() <= log.store().blockBytes()) {
+        bytes += get(end++).body.imageBytes();
+      }
+      if (!mayGrow) {
+        joinedBefore = get(start).firstId();
+        mayGrow = end == count();
+      }
+      if (end - start >= leastBlocks && 2L * get(start).body.imageBytes() <= bytes) {
+        return IntStream.range(start, end).mapToObj(index -> get(index).body).toList();
+      }
+    }
+    return List.of();
   }
 
   /** Returns a block with a copy of the nodes. */

@@ -1,6 +1,8 @@
 package io.sluice.broker.stream;
 
 import java.util.List;
+import java.util.Objects;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -8,6 +10,9 @@ import org.jspecify.annotations.Nullable;
  * memory. A small stream has no blocks.
  */
 public final class EntryLog {
+  /** What stays in memory of a block: its description, its body and their places in lists. */
+  public static final int BLOCK_OVERHEAD_BYTES = 168;
+
   private final Stream stream;
   private final BlockStore store;
   private final NodeList open;
@@ -109,7 +114,7 @@ public final class EntryLog {
     if (open.count() > 0) {
       open.forgetDeletedAfter(id);
     } else if (blockCount() > 0 && blocks().last().nodes().forgetDeletedAfter(id)) {
-      rewrite(blocks().last());
+      blocks().rewrite(List.of(blocks().last()));
     }
     reportLoose();
   }
@@ -153,8 +158,16 @@ public final class EntryLog {
     reportLoose();
   }
 
-  void rewrite(Block block) {
-    blocks().rewrite(block);
+  /** See {@link BlockList#findRunToJoin}. */
+  public List<BlockBody> findRunToJoin(int leastBlocks, Predicate<BlockBody> readable) {
+    return blocks().findRunToJoin(leastBlocks, readable);
+  }
+
+  /** Replaces neighbouring blocks with one that holds only what is left of them. */
+  public void rewrite(List<? extends BlockBody> bodies) {
+    List<Block> run = bodies.stream().map(body -> Objects.requireNonNull(body.block)).toList();
+    stream.beforeBlocksChange(run.get(0).firstId());
+    blocks().rewrite(run);
   }
 
   void discard() {

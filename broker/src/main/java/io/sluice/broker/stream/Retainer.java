@@ -79,7 +79,7 @@ public final class Retainer {
     unjudged.reopen(from, to);
   }
 
-  void beforeRemoval(EntryId from) {
+  void beforeBlocksChange(EntryId from) {
     cutoff.forgetFrom(from);
   }
 

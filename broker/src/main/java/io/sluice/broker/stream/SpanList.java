@@ -89,12 +89,22 @@ abstract sealed class SpanList<T extends Span> permits NodeList, BlockList {
     tally(span, 1);
   }
 
-  /** Puts a span with the same entries in another's place. */
-  final void replace(int index, T span) {
-    tally(get(index), -1);
+  /** Puts one span in the place of some that have the same entries between them. */
+  final void replace(int index, int replaced, T span) {
+    for (int i = 0; i < replaced; i++) {
+      tally(get(index + i), -1);
+    }
     span.liveBefore = get(index).liveBefore;
     slots[head + index] = span;
     tally(span, 1);
+    if (replaced > 1) {
+      int end = head + count;
+      System.arraycopy(
+          slots, head + index + replaced, slots, head + index + 1, count - index - replaced);
+      count -= replaced - 1;
+      Arrays.fill(slots, head + count, end, null);
+      counted = Math.min(counted, index + 1);
+    }
   }
 
   final T takeFirst() {

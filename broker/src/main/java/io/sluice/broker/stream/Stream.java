@@ -17,9 +17,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Stream {
   /** This object, its name, its log and its places in the keyspace. */
-  private static final int OVERHEAD_BYTES = 440;
+  private static final int OVERHEAD_BYTES = 416;
 
-  private final int database;
+  private final byte database;
   private final StreamEffects effects;
   private final MemoryMeter memory;
   private final EntryLog log;
@@ -27,7 +27,10 @@ public final class Stream {
   private @Nullable IdempotentIds idempotentIds;
   private @Nullable Retainer retainer;
   private NavigableMap<Name, Group> groups = Collections.emptyNavigableMap();
-  private EntryId lastId = EntryId.MIN;
+
+  // The last ID, which as an object would add a twentieth to a small stream.
+  private long lastMs;
+  private long lastSeq;
 
   /** Above {@link #lastId} only if XSETID has moved that back. */
   private EntryId highestEverId = EntryId.MIN;
@@ -39,7 +42,7 @@ public final class Stream {
 
   /** Makes an empty stream, whose memory also counts toward {@code total}. */
   public Stream(StreamKey place, StreamEffects effects, BlockStore blocks, MemoryMeter total) {
-    this.database = place.database();
+    this.database = (byte) place.database();
     this.key = place.name();
     this.effects = effects;
     this.memory = new MemoryMeter(total);
@@ -68,7 +71,7 @@ public final class Stream {
 
   /** Returns the highest ID handed out, whether or not that entry is still here. */
   public EntryId lastId() {
-    return lastId;
+    return new EntryId(lastMs, lastSeq);
   }
 
   /** Returns the highest ID deleted by name. Trims do not move it. */
@@ -129,7 +132,7 @@ public final class Stream {
   }
 
   public boolean hasEntryAfter(EntryId id) {
-    EntryId top = lastId.isAfter(id) ? topId() : null;
+    EntryId top = lastId().isAfter(id) ? topId() : null;
     return top != null && top.isAfter(id);
   }
 
@@ -142,10 +145,10 @@ public final class Stream {
    * has run out. IDs keep rising when the clock stands still or goes back.
    */
   public @Nullable EntryId nextId(long nowMs, int count) {
-    if (Long.compareUnsigned(nowMs, lastId.ms()) > 0) {
+    if (Long.compareUnsigned(nowMs, lastMs) > 0) {
       return new EntryId(nowMs, 0);
     }
-    EntryId next = lastId.next();
+    EntryId next = lastId().next();
     if (next == null || EntryId.hasRoom(next.seq(), count)) {
       return next;
     }
@@ -163,10 +166,10 @@ public final class Stream {
     if (id.equals(EntryId.MIN)) {
       return IdRefusal.ZERO;
     }
-    if (lastId.equals(EntryId.MAX)) {
+    if (lastId().equals(EntryId.MAX)) {
       return IdRefusal.EXHAUSTED;
     }
-    return id.isAfter(lastId) ? null : IdRefusal.NOT_ABOVE_LAST;
+    return id.isAfter(lastId()) ? null : IdRefusal.NOT_ABOVE_LAST;
   }
 
   /**
@@ -177,11 +180,12 @@ public final class Stream {
    */
   public void append(EntryId first, int count, ByteReader packed, NodeLimits limits) {
     if (count < 1 || checkAppend(first) != null || !EntryId.hasRoom(first.seq(), count)) {
-      throw new IllegalArgumentException(count + " entries from " + first + " after " + lastId);
+      throw new IllegalArgumentException(count + " entries from " + first + " after " + lastId());
     }
     effects.appended(this, first, count, packed);
     log.append(first, count, new PackedEntry(packed), limits);
-    lastId = first.plus(count - 1);
+    lastMs = first.ms();
+    lastSeq = first.seq() + count - 1;
     if (!first.isAfter(highestEverId)) {
       // XSETID has moved the IDs back, so a pending entry that had been trimmed may exist again.
       groups.values().forEach(group -> group.pending().claimableSinceMs = Long.MIN_VALUE);
@@ -192,10 +196,14 @@ public final class Stream {
   /** Removes the entries from one ID to another, inclusive, and returns how many were live. */
   public long remove(EntryId from, EntryId to) {
     effects.removed(this, from, to);
-    if (retainer != null) {
-      retainer.beforeRemoval(from);
-    }
+    beforeBlocksChange(from);
     return log.remove(from, to);
+  }
+
+  void beforeBlocksChange(EntryId from) {
+    if (retainer != null) {
+      retainer.beforeBlocksChange(from);
+    }
   }
 
   /**
@@ -225,8 +233,8 @@ public final class Stream {
 
   public void setCounters(EntryId newLastId, long newEntriesAdded, EntryId newMaxDeletedId) {
     effects.countersSet(this, newLastId, newEntriesAdded, newMaxDeletedId);
-    if (lastId.isAfter(newLastId)) {
-      noteUsed(lastId);
+    if (lastId().isAfter(newLastId)) {
+      noteUsed(lastId());
       if (retainer != null) {
         retainer.beforeIdsMoveBack(newLastId);
       }
@@ -240,7 +248,8 @@ public final class Stream {
   }
 
   void restoreCounters(EntryId newLastId, long newEntriesAdded, EntryId newMaxDeletedId) {
-    lastId = newLastId;
+    lastMs = newLastId.ms();
+    lastSeq = newLastId.seq();
     entriesAdded = newEntriesAdded;
     maxDeletedId = newMaxDeletedId;
   }

@@ -42,6 +42,6 @@ class ReplayPropertyTest {
   }
 
   private static String describe(ManualEngine rig) {
-    return StateText.of(rig.engine);
+    return StateText.ofStreams(rig.engine);
   }
 }

@@ -5,6 +5,7 @@ import io.sluice.broker.stream.EntryId;
 import io.sluice.broker.stream.Group;
 import io.sluice.broker.stream.Prefetch;
 import io.sluice.broker.stream.References;
+import io.sluice.broker.stream.Retention;
 import io.sluice.broker.stream.Stream;
 import io.sluice.broker.stream.Trim;
 import io.sluice.broker.testing.Batches;
@@ -60,7 +61,7 @@ final class Ledger {
       case 0, 1, 2, 3 -> publish(topic);
       case 4, 5, 6 -> fetch(topic, group, 1 + random.nextInt(20));
       case 7, 8 -> ack(random.nextInt(30));
-      default -> trimAcked(topic);
+      default -> random.nextBoolean() ? trimAcked(topic) : setRetention(topic);
     };
   }
 
@@ -166,6 +167,20 @@ final class Ledger {
       Trim trim = Trim.toLength(0, false, Trim.NO_LIMIT, References.ONLY_IF_ACKED);
       new Prefetch(0).trim(stream, trim, 0).load();
       trim.apply(stream);
+      return frames -> {};
+    };
+  }
+
+  private SimulatedBroker.Request setRetention(Name topic) {
+    Retention retention =
+        new Retention(
+            random.nextInt(2) * 500L,
+            random.nextInt(2) * 2000L,
+            random.nextInt(2) * 20L,
+            random.nextBoolean(),
+            false);
+    return engine -> {
+      engine.topics(DATABASE).get(topic).setRetention(retention);
       return frames -> {};
     };
   }

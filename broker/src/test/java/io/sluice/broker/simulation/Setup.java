@@ -11,7 +11,7 @@ record Setup(
   private static final int KIB = 1024;
 
   static Setup draw(Random random, Fsync fsync) {
-    int blockBytes = 256 << random.nextInt(5);
+    int blockBytes = 256 << random.nextInt(7);
     long cacheBytes = random.nextInt(3) * 8L * KIB;
     return new Setup(
         new StorageLimits(

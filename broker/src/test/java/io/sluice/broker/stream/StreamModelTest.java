@@ -59,7 +59,17 @@ class StreamModelTest {
     assertThat(bodies).hasSize(core.stream().log().blockCount());
     switch (random.nextInt(12)) {
       case 0, 1, 2, 3 -> core.blocks.evictAll();
-      case 4 -> bodies.stream().filter(body -> random.nextBoolean()).forEach(BlockBody::rewrite);
+      case 4 ->
+          bodies.stream()
+              .filter(body -> random.nextBoolean())
+              .forEach(body -> body.owner().rewrite(List.of(body)));
+      case 6 -> {
+        EntryLog log = core.stream().log();
+        List<BlockBody> run = bodies.isEmpty() ? bodies : log.findRunToJoin(2, body -> true);
+        if (!run.isEmpty()) {
+          log.rewrite(run);
+        }
+      }
       case 5 -> {
         if (!bodies.isEmpty()) {
           core.stream().log().sealLooseNodes();

@@ -14,6 +14,7 @@ import io.sluice.broker.stream.IdempotentIds;
 import io.sluice.broker.stream.IdleReads;
 import io.sluice.broker.stream.Nack;
 import io.sluice.broker.stream.References;
+import io.sluice.broker.stream.Retention;
 import io.sluice.broker.stream.Stream;
 import io.sluice.broker.stream.Trim;
 import io.sluice.broker.topic.Deliveries;
@@ -65,6 +66,14 @@ public final class RandomChanges {
       case 8 ->
           stream.idempotentIds().setWindow(new IdempotentIds.Window(1 + random.nextInt(99), 2));
       case 9 -> stream.idempotentIds().countDuplicate();
+      case 10, 14 ->
+          stream.setRetention(
+              new Retention(
+                  random.nextInt(3) * 2000L,
+                  random.nextInt(3) * 4000L,
+                  1 + random.nextInt(200),
+                  random.nextBoolean(),
+                  random.nextBoolean()));
       case 12 -> keyspace.rename(stream, other);
       case 13 -> topics.copy(stream, other);
       default ->

@@ -16,12 +16,16 @@ import java.util.List;
 public final class StateText {
   private StateText() {}
 
+  /** Replay may remember a producer for longer, so this suits only runs of a few minutes. */
   public static String of(Engine engine) {
+    return ofStreams(engine) + engine.state().producers().histories();
+  }
+
+  public static String ofStreams(Engine engine) {
     StringBuilder text = new StringBuilder();
     for (Keyspace keyspace : engine.databases().all()) {
       keyspace.streams().values().forEach(stream -> describe(keyspace, stream, text));
     }
-    engine.state().producers().histories().forEach(history -> text.append(history).append('\n'));
     return text.toString();
   }
 
@@ -41,6 +45,7 @@ public final class StateText {
                 stream.lastId(),
                 stream.entriesAdded(),
                 stream.maxDeletedId(),
+                stream.retention(),
                 stream.nodeCount()))
         .append('\n');
     Ranges.forward(
