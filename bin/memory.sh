@@ -89,7 +89,7 @@ lower_to_cgroup_limit() {
   done <"$1"
 }
 
-# Sets $memory_flags, and malloc's variables, so that the process stays within $memory_mib.
+# Sets $memory_flags, $first_heap_mib and malloc's variables, so that the process stays within $memory_mib.
 plan_memory() {
   # Classes, compiled code, the compilers' scratch space, stacks and libraries, then the
   # collector's tables and stacks.
@@ -97,6 +97,8 @@ plan_memory() {
   # The storage's buffers, then unsent replies and arriving frames, whose limits follow the heap.
   local direct_mib=$((32 + memory_mib / 14))
   local heap_mib=$(((memory_mib - jvm_mib - direct_mib) / 2 * 2))
+  # Each growth of the heap costs a full collection, and pages are not resident until they are used.
+  first_heap_mib=$((heap_mib < 1024 ? heap_mib : 1024))
   memory_flags=(
     "-Dsluice.memory.mib=$memory_mib" "-Dsluice.heap.mib=$heap_mib"
     "-Xmx${heap_mib}m" "-XX:MaxDirectMemorySize=${direct_mib}m"

@@ -44,7 +44,7 @@ record BrokerGauges(long usedBytes, long limitBytes, StorageFigures storage) {
     meters.gauge(
         "checkpoint.longest.pause.seconds",
         checkpoints.longestPauseNanos() / 1e9,
-        "The longest that checkpoint work has held up the broker at one go.");
+        "The most CPU time that checkpoint work has taken from the event loop at one go.");
   }
 
   private record Meters(MeterRegistry registry) {

@@ -10,8 +10,8 @@ import io.sluice.broker.stream.EntryLog;
 import io.sluice.broker.topic.Budget;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
@@ -107,8 +107,8 @@ final class Blocks implements BlockStore {
     }
   }
 
-  List<EntryLog> looseLogs() {
-    return new ArrayList<>(loose);
+  Set<EntryLog> looseLogs() {
+    return Collections.unmodifiableSet(loose);
   }
 
   /** Returns a stream whose full nodes should be sealed early to free memory, if any. */

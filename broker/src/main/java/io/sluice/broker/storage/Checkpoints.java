@@ -4,6 +4,7 @@ import io.sluice.broker.engine.Engine;
 import io.sluice.broker.engine.StorageFigures;
 import io.sluice.broker.stream.EntryLog;
 import io.sluice.broker.stream.Stream;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
@@ -138,8 +139,14 @@ final class Checkpoints {
     if (!rolling) {
       reason = newReason;
       stage = Stage.SEALING;
-      control.loop.execute(() -> control.guard(() -> seal(blocks.looseLogs().iterator())));
+      control.loop.execute(() -> control.guard(this::startSealing));
     }
+  }
+
+  private void startSealing() {
+    List<EntryLog> logs = new ArrayList<>();
+    timed(() -> logs.addAll(blocks.looseLogs()));
+    seal(logs.iterator());
   }
 
   private void seal(Iterator<EntryLog> logs) {
@@ -290,9 +297,10 @@ final class Checkpoints {
     onProgress.run();
   }
 
+  /** Counts CPU time, since the collector and other processes pause the loop at any moment. */
   private void timed(Runnable work) {
-    long startNanos = host.nanoTime().getAsLong();
+    long startNanos = host.threadCpuNanos().getAsLong();
     work.run();
-    longestPauseNanos = Math.max(longestPauseNanos, host.nanoTime().getAsLong() - startNanos);
+    longestPauseNanos = Math.max(longestPauseNanos, host.threadCpuNanos().getAsLong() - startNanos);
   }
 }

@@ -3,6 +3,7 @@ package io.sluice.broker.storage;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.lang.management.ManagementFactory;
 import java.security.SecureRandom;
 import java.util.List;
 import java.util.concurrent.Executor;
@@ -21,9 +22,10 @@ public record Host(
     Executor checkpointThread,
     Executor readThreads,
     LongSupplier nanoTime,
+    LongSupplier threadCpuNanos,
     LongSupplier randomIds)
     implements Closeable {
-  private static final int READ_THREADS = 2;
+  private static final int READ_THREADS = 4;
   private static final long CLOSE_TIMEOUT_SECONDS = 30;
 
   public static Host real() {
@@ -33,6 +35,7 @@ public record Host(
         threads(1, "sluice-checkpoints"),
         threads(READ_THREADS, "sluice-reads"),
         System::nanoTime,
+        ManagementFactory.getThreadMXBean()::getCurrentThreadCpuTime,
         () -> new SecureRandom().nextLong());
   }
 

@@ -45,6 +45,7 @@ final class Scheduler implements Loop {
           nanos += syncNanos;
           return nanos;
         },
+        () -> 0,
         random::nextLong);
   }
 
