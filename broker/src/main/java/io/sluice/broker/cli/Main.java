@@ -24,7 +24,9 @@ import picocli.CommandLine.ScopeType;
       ServeCommand.class,
       PublishCommand.class,
       ConsumeCommand.class,
-      TopicCommand.class
+      TopicCommand.class,
+      BackupCommand.class,
+      CheckCommand.class
     })
 public final class Main {
   private Main() {}

@@ -34,6 +34,7 @@ public final class GrpcPort implements Port {
         List.of(
             BrokerService.DESCRIPTOR,
             AdminService.DESCRIPTOR,
+            BackupService.DESCRIPTOR,
             HealthService.DESCRIPTOR,
             ReflectionService.DESCRIPTOR);
     intakes = new Intakes(engine);
@@ -52,6 +53,7 @@ public final class GrpcPort implements Port {
     Methods.Factory methods = new Methods.Factory(engine, connections, grpc);
     new BrokerService(engine).bind(methods);
     new AdminService(engine).bind(methods);
+    new BackupService(engine).bind(methods);
     new HealthService(engine, services).bind(methods);
     new ReflectionService(services).bind(methods);
 

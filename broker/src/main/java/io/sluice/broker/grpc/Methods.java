@@ -74,7 +74,7 @@ final class Methods {
             request -> {
               // A stream has an outbox of its own, so that one stuck reader holds up no other.
               Outbox outbox =
-                  method.isClientStreaming()
+                  method.isClientStreaming() || method.isServerStreaming()
                       ? port.connections().newOutbox(request.connection())
                       : port.connections().sharedOutbox(request.connection());
               Call call = new Call(port.engine(), request, outbox);

@@ -40,7 +40,8 @@ class StandardServicesTest extends StubsFixture {
                 .getListServicesResponse()
                 .getServiceList())
         .map(ServiceResponse::getName)
-        .contains("sluice.v1.Broker", "sluice.v1.Admin", "grpc.health.v1.Health");
+        .contains(
+            "sluice.v1.Broker", "sluice.v1.Admin", "sluice.v1.Backups", "grpc.health.v1.Health");
 
     for (Map.Entry<String, String> symbol :
         Map.of(

@@ -25,6 +25,7 @@ public enum Rpc {
   LIST_GROUPS("sluice.v1.Admin/ListGroups", true),
   DESCRIBE_GROUP("sluice.v1.Admin/DescribeGroup", true),
   DELETE_GROUP("sluice.v1.Admin/DeleteGroup", false),
+  TAKE_BACKUP("sluice.v1.Backups/TakeBackup", false),
   HEALTH("grpc.health.v1.Health/Check", true);
 
   final String fullName;

@@ -1,0 +1,7 @@
+package io.sluice.broker.storage;
+
+/** Hears how far long work has come. */
+@FunctionalInterface
+public interface Progress {
+  void update(String activity, long doneBytes, long totalBytes);
+}
