@@ -132,11 +132,7 @@ final class CheckpointCheck {
     } else if (from != null && stream.groups().isEmpty()) {
       findings.lose(stream, cause, from, stream.lastId(), OptionalLong.empty());
     }
-    findings.caution(stream, "may have lost groups and settings.");
-    if (!stream.groups().isEmpty()) {
-      // Groups are stored in order, so only the last can lack some of its pending entries.
-      mending.rewind(stream.groups().lastEntry().getValue());
-    }
+    mending.recordBreaksOff(stream);
   }
 
   /** Tells whether there is a further frame that begins a record. */

@@ -11,14 +11,17 @@ import io.sluice.broker.keyspace.Keyspace;
 import io.sluice.broker.stream.EntryId;
 import io.sluice.broker.stream.Group;
 import io.sluice.broker.stream.GroupConsumer;
+import io.sluice.broker.stream.Retention;
 import io.sluice.broker.stream.Stream;
 import io.sluice.broker.stream.StreamKey;
 import io.sluice.broker.stream.StreamRepair;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalLong;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,6 +38,10 @@ final class Mending implements Mender {
   private final Map<Group, EntryId> held = new LinkedHashMap<>();
 
   private final Map<Stream, EntryId> highestUsed = new HashMap<>();
+
+  /** The streams that may have lost a group, or a change of their retention. */
+  private final Set<Stream> inDoubt = new HashSet<>();
+
   private @Nullable Damage lastGap;
   private boolean journalHasGap;
 
@@ -60,6 +67,7 @@ final class Mending implements Mender {
             + " again, what it deleted is back, and topics and groups that it made, renamed or"
             + " changed may be missing or as they were before.");
     for (Stream stream : offline.streams()) {
+      inDoubt.add(stream);
       EntryId next = stream.lastId().next();
       if (next != null) {
         findings.loseFrom(stream, cause, next);
@@ -73,8 +81,17 @@ final class Mending implements Mender {
     }
   }
 
+  void recordBreaksOff(Stream stream) {
+    inDoubt.add(stream);
+    findings.caution(stream, "may have lost groups and settings.");
+    if (!stream.groups().isEmpty()) {
+      // Groups are stored in order, so only the last can lack some of its pending entries.
+      rewind(stream.groups().lastEntry().getValue());
+    }
+  }
+
   /** Holds a group of which nothing sure is known at the oldest message. */
-  void rewind(Group group) {
+  private void rewind(Group group) {
     held.putIfAbsent(group, EntryId.MAX);
     group.moveTo(EntryId.MIN, Group.UNKNOWN_READ_COUNT);
   }
@@ -84,6 +101,7 @@ final class Mending implements Mender {
     Damage cause = lastGap();
     Stream stream = keyspace.getOrCreate(key);
     findings.loseFrom(stream, cause, EntryId.MIN);
+    inDoubt.add(stream);
     return stream;
   }
 
@@ -161,6 +179,9 @@ final class Mending implements Mender {
   @Override
   public void copied(Stream source, Stream copy) {
     findings.copied(source, copy);
+    if (inDoubt.contains(source)) {
+      inDoubt.add(copy);
+    }
     for (Group group : source.groups().values()) {
       EntryId reached = held.get(group);
       if (reached != null) {
@@ -204,6 +225,11 @@ final class Mending implements Mender {
     }
     for (Stream stream : offline.streams()) {
       StreamRepair.raiseLastId(stream, highestUsed.getOrDefault(stream, EntryId.MIN));
+      if (inDoubt.contains(stream) && !stream.retention().equals(Retention.KEEP_ALL)) {
+        stream.setRetention(Retention.KEEP_ALL);
+        findings.caution(
+            stream, "now keeps everything. Set its retention again once its groups are back.");
+      }
     }
     held.forEach(
         (group, reached) -> {

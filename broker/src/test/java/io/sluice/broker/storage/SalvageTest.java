@@ -11,6 +11,7 @@ import io.sluice.broker.stream.Delivery;
 import io.sluice.broker.stream.EntryId;
 import io.sluice.broker.stream.Group;
 import io.sluice.broker.stream.GroupReads;
+import io.sluice.broker.stream.Retention;
 import io.sluice.broker.stream.Stream;
 import io.sluice.broker.testing.ScratchFixture;
 import java.io.IOException;
@@ -135,6 +136,26 @@ class SalvageTest extends ScratchFixture {
       Stream aside = saved.topic("t.salvaged");
       assertThat(aside.length()).isEqualTo(3);
       assertThat(saved.engine.databases().get(0).expiresAtMs(aside)).isEqualTo(Keyspace.NO_EXPIRY);
+    }
+  }
+
+  @Test
+  void retentionDoesNotDeleteWhatALostGroupHadNotAcked() throws IOException {
+    broker.run(() -> publish("t", 5));
+    broker.run(() -> deliver("t", "lost consumer", 1));
+    broker.run(
+        () -> {
+          broker.topic("t").setRetention(new Retention(0, 0, 1, false, false));
+          publish("t", 1);
+        });
+    broker.close();
+    DataFiles.flipIn(data, "lost consumer");
+
+    assertThat(check.salvage(data, target).cautions())
+        .anyMatch(line -> line.contains("now keeps everything"));
+    try (SteppedBroker saved = new SteppedBroker(target, 0)) {
+      saved.advance(5000);
+      assertThat(saved.topic("t").length()).isEqualTo(6);
     }
   }
 
