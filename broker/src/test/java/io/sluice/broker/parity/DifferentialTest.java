@@ -50,7 +50,7 @@ class DifferentialTest extends BrokerFixture {
     // Short pipelines leave the time to write blocks and drop them.
     compareWith(cold, 3, COMMANDS / 2);
 
-    assertThat(cold.metric("block_reads_total")).isGreaterThanOrEqualTo(COMMANDS / 100);
+    assertThat(cold.metric("block_reads_total")).isGreaterThanOrEqualTo(COMMANDS / 100.0);
   }
 
   private void compareWith(TestBroker sluice, int longestPipeline, long commands) throws Exception {

@@ -163,7 +163,7 @@ final class Simulation {
     if (draw == 0) {
       runFor(random.nextInt(25_000));
     } else if (draw == 1) {
-      fillTheDiskBut(random.nextInt(3) * 150L << 10);
+      fillTheDiskBut((random.nextInt(3) * 150L) << 10);
     } else if (draw < 5) {
       leaveTheDiskAlone();
     } else if (draw < 7 && !crowded) {
