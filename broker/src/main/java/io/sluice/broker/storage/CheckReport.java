@@ -35,10 +35,11 @@ public record CheckReport(
     @Override
     public String toString() {
       boolean hasStart = from.isAfter(EntryId.MIN);
-      boolean hasEnd = EntryId.MAX.isAfter(to);
-      String range =
-          (hasStart ? " from " + from : "")
-              + (hasEnd ? (hasStart ? " to " : " up to ") + to : hasStart ? " on" : "");
+      String end =
+          to.seq() != EntryId.MAX_HALF
+              ? (hasStart ? " to " : " up to ") + to
+              : to.equals(EntryId.MAX) ? "" : (hasStart ? " to" : "") + " before " + to.next();
+      String range = (hasStart ? " from " + from : "") + end;
       return count.isPresent()
           ? "%s lacks %s%s".formatted(describe(topic), counted(count.getAsLong(), "message"), range)
           : "%s may lack messages%s".formatted(describe(topic), range);

@@ -177,7 +177,7 @@ class SalvageTest extends ScratchFixture {
     assertThat(saved.topic("t").entries().keySet()).containsExactlyElementsOf(expected);
     assertThat(saved.group("t", "g").position()).isEqualTo(EntryId.MIN);
     assertThat(lossesOf(report))
-        .containsExactly("topic \"t\" may lack messages up to " + ids.get(102).previous());
+        .containsExactly("topic \"t\" may lack messages before " + ids.get(102));
   }
 
   @Test
