@@ -26,7 +26,7 @@ final class EffectReplay {
   private @Nullable Group group;
   private @Nullable Delivery delivery;
 
-  private EffectReplay(BrokerState state, ByteReader frame) {
+  EffectReplay(BrokerState state, ByteReader frame) {
     this.state = state;
     this.keyspace = state.databases().get(0);
     this.in = frame;
@@ -35,12 +35,12 @@ final class EffectReplay {
   static void apply(ByteReader frame, BrokerState state) {
     EffectReplay replay = new EffectReplay(state, frame);
     while (frame.hasRemaining()) {
-      replay.apply(Effect.withCode(frame.readByte()));
+      replay.applyNext();
     }
   }
 
-  private void apply(Effect effect) {
-    switch (effect) {
+  void applyNext() {
+    switch (Effect.withCode(in.readByte())) {
       case USE_DATABASE -> keyspace = database();
       case USE_STREAM -> stream = keyspace.get(name());
       case USE_GROUP -> group = stream().group(name());
@@ -102,11 +102,15 @@ final class EffectReplay {
     return new ByteReader(in.array(), in.position() - size, size);
   }
 
-  private Stream stream() {
+  Keyspace keyspace() {
+    return keyspace;
+  }
+
+  Stream stream() {
     return chosen(stream, "stream");
   }
 
-  private Group group() {
+  Group group() {
     return chosen(group, "group");
   }
 

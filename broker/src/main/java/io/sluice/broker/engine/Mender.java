@@ -14,7 +14,7 @@ public interface Mender {
   /** Makes a stream that a record is about, and that does not exist. */
   Stream missingStream(Keyspace keyspace, Name key);
 
-  Group missingGroup(Stream stream, Name name);
+  void missingGroup(Stream stream, Name name);
 
   void creatingStream(Keyspace keyspace, Name key);
 

@@ -67,7 +67,16 @@ final class JournalRecovery {
     return end;
   }
 
-  /** Does the same for the rest of one file, so that a check can go on after damage. */
+  /** Refuses a journal of a newer format, so that nothing is changed for its sake. */
+  static void checkHeaders(Path directory, long firstSequence) throws IOException {
+    for (Path file : JournalFiles.list(directory).tailMap(firstSequence).values()) {
+      try (FileWindow in = new FileWindow(file)) {
+        FileHeader.read(in, FileHeader.Kind.JOURNAL, file);
+      }
+    }
+  }
+
+  /** Replays the rest of one file, so that a check can go on after damage. */
   static End resume(FileWindow in, End from, boolean isLastFile, FrameReader reader)
       throws IOException {
     JournalRecovery recovery = new JournalRecovery(from.file(), in, from.header());

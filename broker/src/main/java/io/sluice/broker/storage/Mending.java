@@ -106,11 +106,10 @@ final class Mending implements Mender {
   }
 
   @Override
-  public Group missingGroup(Stream stream, Name name) {
+  public void missingGroup(Stream stream, Name name) {
     MalformedBytes.require(lastGap != null, "a record is about a group that does not exist");
     Group group = Objects.requireNonNull(stream.createGroup(name, EntryId.MIN, 0));
     rewind(group);
-    return group;
   }
 
   @Override

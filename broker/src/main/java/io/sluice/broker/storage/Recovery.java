@@ -51,6 +51,7 @@ final class Recovery {
               : "the file is missing";
       throw StorageException.damaged(firstFile, 0, missing);
     }
+    JournalRecovery.checkHeaders(directory.journal(), firstSequence);
     // Their room is wanted for the blocks that replay may have to write again.
     List<Segment> unneeded = blocks.segments.unneeded();
     JournalRecovery.End end;

@@ -32,7 +32,7 @@ public final class SteppedBroker implements AutoCloseable {
 
   public SteppedBroker(Path path, long seed) throws IOException {
     Executor later = loop::execute;
-    Host host = new Host(later, later, later, later, () -> 0, new Random(seed)::nextLong);
+    Host host = new Host(later, later, later, later, () -> 0, () -> 0, new Random(seed)::nextLong);
     directory = DataDirectory.open(path);
     storage = new FileStorage(directory, LIMITS, Fsync.EVERYSEC, loop, host);
     engine =

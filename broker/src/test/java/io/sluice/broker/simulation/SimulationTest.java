@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
 import io.sluice.broker.storage.Fsync;
-import io.sluice.broker.stream.Seeds;
+import io.sluice.broker.testing.Seeds;
 import java.util.EnumMap;
 import java.util.Map;
 import java.util.Random;

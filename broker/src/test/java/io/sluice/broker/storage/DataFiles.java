@@ -58,4 +58,9 @@ public final class DataFiles {
     }
     throw new AssertionError(text + " is in no file");
   }
+
+  static void setFormatVersion(Path file, int version) throws IOException {
+    ByteBuffer bytes = ByteBuffer.wrap(Files.readAllBytes(file)).putInt(8, version);
+    Files.write(file, bytes.putInt(28, Checksums.of(bytes.array(), 0, 28)).array());
+  }
 }

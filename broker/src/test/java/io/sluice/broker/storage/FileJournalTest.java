@@ -266,15 +266,6 @@ class FileJournalTest {
   }
 
   @Test
-  void aNewerFormatIsRefusedByName() throws IOException {
-    ByteBuffer file = ByteBuffer.wrap(twoFrames()).putInt(8, 2);
-    file.putInt(FileHeader.BYTES - 4, Checksums.of(file.array(), 0, FileHeader.BYTES - 4));
-    Files.write(files().get(0), file.array());
-
-    assertThatThrownBy(() -> reopen(ONE_FILE)).hasMessageContaining("has format version 2");
-  }
-
-  @Test
   void aWriteThatFailsOnADiskWithRoomIsAnError() throws IOException {
     JournalWriter journal = open(Fsync.ALWAYS, new ArrayList<>());
     journal.close();

@@ -15,7 +15,6 @@ import io.sluice.broker.stream.Retention;
 import io.sluice.broker.stream.Stream;
 import io.sluice.broker.testing.ScratchFixture;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -210,8 +209,7 @@ class SalvageTest extends ScratchFixture {
     broker.checkpoint();
     broker.close();
     Path file = DataFiles.list(data.resolve(place)).get(0);
-    ByteBuffer bytes = ByteBuffer.wrap(Files.readAllBytes(file)).putInt(8, 99);
-    Files.write(file, bytes.putInt(28, Checksums.of(bytes.array(), 0, 28)).array());
+    DataFiles.setFormatVersion(file, 99);
 
     assertThatThrownBy(() -> check.salvage(data, target)).hasMessageContaining("format version 99");
     assertThat(target).doesNotExist();

@@ -1,27 +1,35 @@
 package io.sluice.broker.storage;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sluice.broker.testing.RespSocket;
 import io.sluice.broker.testing.ScratchFixture;
 import io.sluice.broker.testing.TestBroker;
 import io.sluice.client.Admin;
 import io.sluice.client.GroupInfo;
+import io.sluice.client.Retention;
 import io.sluice.client.TopicInfo;
 import io.sluice.consumer.Consumer;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Data that an earlier version wrote must open whole. The stored directories never change. */
 class StoredFormatsTest extends ScratchFixture {
-  private static final String JOURNAL = "journal/00000000000000000001.journal";
+  private static final Path SAMPLES = Path.of("src/test/resources/formats");
 
   private TestBroker open(String sample) throws IOException {
-    Files.createDirectories(directory.resolve("journal"));
-    Files.copy(Path.of("src/test/resources/formats", sample, JOURNAL), directory.resolve(JOURNAL));
+    DataFiles.copy(SAMPLES.resolve(sample), directory);
     return closeLater(new TestBroker(directory));
   }
 
@@ -59,5 +67,55 @@ class StoredFormatsTest extends ScratchFixture {
                 .join())
         .map(message -> message.valueAsString() + "#" + message.attempt())
         .containsExactly("v4#2", "v5#1", "v6#1");
+  }
+
+  @Test
+  void formatOnesCheckpointAndSegmentsOpen() throws IOException {
+    TestBroker broker = open("1-segments");
+    RespSocket redis = closeLater(broker.resp());
+    Admin admin = closeLater(Admin.connect(broker.url()));
+
+    assertThat(redis.call("XRANGE log - +"))
+        .isEqualTo(
+            IntStream.rangeClosed(4, 206)
+                .filter(i -> !Set.of(50, 51, 100, 203).contains(i))
+                .mapToObj(
+                    i ->
+                        "['%d-1' ['value' 'v%d'%s]]"
+                            .formatted(i, i, i % 7 == 0 ? " 'trace' 't'" : ""))
+                .collect(Collectors.joining(" ", "[", "]")));
+    assertThat(broker.metric("block_reads_total")).isPositive();
+    assertThat(redis.call("XPENDING log workers - + 9"))
+        .matches("\\[\\['4-1' 'ann' :\\d+ :1] \\['6-1' 'bob' :\\d+ :2] \\['7-1' '' :-1 :1]]");
+    assertThat(admin.describeGroup("log", "workers").join().lag()).isEqualTo(194);
+    assertThat(redis.call("XINFO STREAM log"))
+        .contains(
+            "'max-deleted-entry-id' '203-1' 'entries-added' :206",
+            "'idmp-duration' :60 'idmp-maxsize' :7",
+            "'iids-added' :1");
+    assertThat(redis.call("PEXPIRETIME log")).isEqualTo(":9000000000000");
+    assertThat(admin.listTopics().join())
+        .map(TopicInfo::retention)
+        .containsExactly(
+            Retention.KEEP_ALL.withWhenAcked(true),
+            Retention.KEEP_ALL.withMaxCount(1000).withMaxBytes(1 << 20));
+    assertThat(redis.call("XRANGE events - +")).endsWith("['value' 'e']]]");
+    redis.call("SELECT 5");
+    assertThat(redis.call("XRANGE small - +")).isEqualTo("[['1-1' ['f' 'v']]]");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"checkpoint", "journal"})
+  void aNewerFormatIsRefusedAndLeftAsItIs(String part) throws IOException {
+    DataFiles.copy(SAMPLES.resolve("1-segments"), directory);
+    Files.write(directory.resolve("segments/0123456789abcdef.segment"), new byte[1]);
+    Path file = DataFiles.list(directory.resolve(part)).get(0);
+    DataFiles.setFormatVersion(file, 2);
+    Map<Path, ByteBuffer> before = DataFiles.read(directory);
+
+    assertThatThrownBy(() -> new TestBroker(directory))
+        .hasMessage(
+            file + " has format version 2, and this broker reads version 1. Use a newer broker.");
+    assertThat(DataFiles.read(directory)).isEqualTo(before);
   }
 }

@@ -8,6 +8,7 @@ import io.sluice.broker.bytes.Name;
 import io.sluice.broker.stream.IdempotentIds.Token;
 import io.sluice.broker.stream.IdempotentIds.Use;
 import io.sluice.broker.stream.IdempotentIds.Window;
+import io.sluice.broker.testing.Seeds;
 import java.util.Arrays;
 import java.util.Random;
 import org.junit.jupiter.api.Test;

@@ -2,6 +2,7 @@ package io.sluice.broker.stream;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sluice.broker.testing.Seeds;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;

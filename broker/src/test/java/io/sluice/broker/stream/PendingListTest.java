@@ -3,6 +3,7 @@ package io.sluice.broker.stream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.broker.bytes.Name;
+import io.sluice.broker.testing.Seeds;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;

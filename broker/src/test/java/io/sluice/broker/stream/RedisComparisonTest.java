@@ -1,6 +1,7 @@
 package io.sluice.broker.stream;
 
 import io.sluice.broker.testing.RedisServer;
+import io.sluice.broker.testing.Seeds;
 import java.nio.file.Path;
 import java.util.Random;
 import org.junit.jupiter.api.Tag;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.broker.stream.StreamOperations.Outcome;
 import io.sluice.broker.testing.MemoryBlocks;
+import io.sluice.broker.testing.Seeds;
 import java.util.List;
 import java.util.Random;
 import org.junit.jupiter.api.Test;

@@ -1,4 +1,4 @@
-package io.sluice.broker.stream;
+package io.sluice.broker.testing;
 
 import java.util.Random;
 import java.util.function.Consumer;
