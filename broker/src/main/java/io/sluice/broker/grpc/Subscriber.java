@@ -33,6 +33,7 @@ final class Subscriber implements BlockedReader {
   private long creditMessages;
   private long creditBytes;
   private @Nullable Wait wait;
+  private boolean yielding;
 
   Subscriber(Engine engine, Call call, MessageEncoder encoder, Seat seat, int ackDeadlineMs) {
     this.engine = engine;
@@ -67,7 +68,7 @@ final class Subscriber implements BlockedReader {
   }
 
   boolean shouldGetInLine() {
-    return wait == null && hasCredit() && !isBackedUp() && !call.isWaitingForDisk();
+    return wait == null && !yielding && hasCredit() && !isBackedUp() && !call.isWaitingForDisk();
   }
 
   private boolean hasCredit() {
@@ -116,6 +117,22 @@ final class Subscriber implements BlockedReader {
       call.send(
           encoder.finish(SubscribeResponse.newBuilder().setChargedBytes(encoder.bytes()).build()));
     }
-    getInLine();
+    if (encoder.declined() == null) {
+      getInLine();
+    } else {
+      yieldToOthers();
+    }
+  }
+
+  /** Otherwise one that is catching up would hold the loop until all its credit was used. */
+  private void yieldToOthers() {
+    yielding = true;
+    engine
+        .loop()
+        .afterNextPoll(
+            () -> {
+              yielding = false;
+              call.run(this::getInLine);
+            });
   }
 }
