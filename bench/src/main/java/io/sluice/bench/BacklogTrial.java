@@ -72,16 +72,17 @@ final class BacklogTrial {
     put("segmentMiB", small.metric(SluiceMetrics.SEGMENT_BYTES) / MIB);
     put("blockCacheMiB", small.metric(SluiceMetrics.BLOCK_CACHE_BYTES) / MIB);
 
-    compareWithMemory(new Drains(small, sample));
-    measureTail(backlog);
+    Server roomy = Server.sluice(workspace, "sluice-roomy", Map.of());
+    roomy.start();
+    NumberedTopic inMemory = topic(roomy, "sample", SAMPLE_BYTES);
+    inMemory.write();
+    compare(new Drains(small, sample), new Drains(roomy, inMemory));
+    measureTail(backlog, inMemory);
+    roomy.process().kill();
     put("peakResidentReadingMiB", small.process().peakResidentMiB());
   }
 
-  private void compareWithMemory(Drains disk) throws Exception {
-    Server roomy = Server.sluice(workspace, "sluice-roomy", Map.of());
-    roomy.start();
-    Drains memory = new Drains(roomy, topic(roomy, "sample", SAMPLE_BYTES));
-    memory.topic().write();
+  private void compare(Drains disk, Drains memory) throws Exception {
     for (int i = 0; i < WARM_UP_DRAINS; i++) {
       disk.topic().drain();
       memory.topic().drain();
@@ -92,7 +93,6 @@ final class BacklogTrial {
         each.add();
       }
     }
-    roomy.process().kill();
 
     double fromDisk = Quantiles.of(disk.rates()).median();
     double fromMemory = Quantiles.of(memory.rates()).median();
@@ -109,7 +109,7 @@ final class BacklogTrial {
     put("diskOverMemory", asNamed ? fromDisk / fromMemory : Double.NaN);
   }
 
-  private void measureTail(NumberedTopic backlog) throws Exception {
+  private void measureTail(NumberedTopic backlog, NumberedTopic onOtherBroker) throws Exception {
     tail("warm-up");
     putLatency("tailAlone", tail("alone"));
 
@@ -119,6 +119,11 @@ final class BacklogTrial {
     putLatency("tailBesideCatchUp", tail("beside"));
     put("catchUpBlockReads", small.metric(SluiceMetrics.BLOCK_READS) - blocksBefore);
     reader.kill();
+
+    // This takes the cores alone, which tells their share of the delay from the broker's.
+    ChildProcess elsewhere = CatchUpReader.start(workspace, onOtherBroker);
+    putLatency("tailBesideOtherBroker", tail("beside-other"));
+    elsewhere.kill();
   }
 
   private Quantiles tail(String topic) throws InterruptedException {
