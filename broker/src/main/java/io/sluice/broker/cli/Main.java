@@ -84,8 +84,12 @@ public final class Main {
   }
 
   private static int report(@Nullable String problem, int exitCode) {
-    System.err.println("sluice: " + String.valueOf(problem).replaceAll("\\p{Cntrl}", "?"));
+    System.err.println("sluice: " + printable(String.valueOf(problem)));
     return exitCode;
+  }
+
+  static String printable(String text) {
+    return text.replaceAll("\\p{Cc}", "?");
   }
 
   static final class Version implements CommandLine.IVersionProvider {

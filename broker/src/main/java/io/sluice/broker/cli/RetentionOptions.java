@@ -21,7 +21,7 @@ final class RetentionOptions {
   @Nullable String maxBytes;
 
   @Option(names = "--max-count", paramLabel = "N", description = "Keeps the newest N messages.")
-  @Nullable Long maxCount;
+  @Nullable String maxCount;
 
   @Option(
       names = "--when-acked",
@@ -47,7 +47,11 @@ final class RetentionOptions {
       retention = retention.withMaxBytes(Units.BYTES.parse("--max-bytes", maxBytes));
     }
     if (maxCount != null) {
-      retention = retention.withMaxCount(maxCount);
+      retention = retention.withMaxCount(Units.MESSAGES.parse("--max-count", maxCount));
+    }
+    if (discardUnacked && maxAge == null && maxBytes == null && maxCount == null) {
+      throw new IllegalArgumentException(
+          "--discard-unacked needs --max-age, --max-bytes or --max-count.");
     }
     if (keepAll != retention.equals(Retention.KEEP_ALL)) {
       throw new IllegalArgumentException(

@@ -61,7 +61,7 @@ final class TopicCommand {
   }
 
   private static void print(TopicInfo topic) {
-    print("topic", topic.name());
+    print("topic", Main.printable(topic.name()));
     print("messages", topic.messages());
     print("bytes", topic.bytes());
     print("groups", topic.groups());

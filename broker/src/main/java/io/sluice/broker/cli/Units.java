@@ -16,7 +16,8 @@ enum Units {
       Map.of("ms", 1L, "s", 1000L, "m", 60_000L, "h", 3_600_000L, "d", 86_400_000L)),
   BYTES(
       "a size such as 4096, 64k, 500m, 1.5g or 2t",
-      Map.of("", 1L, "k", 1L << 10, "m", 1L << 20, "g", 1L << 30, "t", 1L << 40));
+      Map.of("", 1L, "k", 1L << 10, "m", 1L << 20, "g", 1L << 30, "t", 1L << 40)),
+  MESSAGES("a number such as 1000", Map.of("", 1L));
 
   private static final Pattern AMOUNT = Pattern.compile("(\\d+(?:\\.\\d+)?)([a-zA-Z]*)");
 
@@ -36,8 +37,13 @@ enum Units {
     if (factor == null) {
       throw new IllegalArgumentException("%s %s is not %s.".formatted(option, text, expected));
     }
+    BigDecimal number = new BigDecimal(amount.group(1));
+    if (number.signum() == 0) {
+      throw new IllegalArgumentException(
+          "%s must be above 0. For no limit, leave it out.".formatted(option));
+    }
     try {
-      return new BigDecimal(amount.group(1))
+      return number
           .multiply(BigDecimal.valueOf(factor))
           .setScale(0, RoundingMode.CEILING)
           .longValueExact();

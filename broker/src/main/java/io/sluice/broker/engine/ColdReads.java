@@ -1,6 +1,7 @@
 package io.sluice.broker.engine;
 
 import io.sluice.broker.stream.BlockBody;
+import io.sluice.broker.stream.BlockUnavailable;
 import io.sluice.broker.topic.BrokerException;
 import io.sluice.broker.topic.ErrorCode;
 import java.io.IOException;
@@ -32,6 +33,7 @@ public final class ColdReads {
   private final EffectWriter effects;
   private @Nullable Waiter waiter;
   private boolean inStep;
+  private boolean metDamage;
   private int frameBytesAtStart;
 
   ColdReads(Storage storage, EffectWriter effects) {
@@ -41,12 +43,22 @@ public final class ColdReads {
 
   /** Makes what one client needs to have one step at a time put off. */
   public Waiter newWaiter(Runnable retry) {
-    return new Waiter(retry);
+    return new Waiter(retry, false);
+  }
+
+  /** The same, for a client that would rather get fewer messages than have any read in place. */
+  public Waiter newWaiterForShortReplies(Runnable retry) {
+    return new Waiter(retry, true);
   }
 
   /** Runs a step that cannot wait. */
   public <E extends Exception> void runInPlace(Step<E> step) throws E {
     run(null, step);
+  }
+
+  /** Tells whether the latest step was refused or cut short by a block that cannot be read. */
+  public boolean hasMetDamage() {
+    return metDamage;
   }
 
   /**
@@ -59,13 +71,18 @@ public final class ColdReads {
       waiter.patience -= inAdvance ? 1 : SURPRISE_COST;
       throw new PutOff(bodies);
     }
+    if (waiter != null && waiter.takesShortReplies && !canAbandon(inAdvance)) {
+      throw new BlockUnavailable(null);
+    }
   }
 
-  /** Returns a refusal, or what stops the engine if the step is halfway through a change. */
+  /** Returns a refusal, unless the step has already changed something. */
   public RuntimeException unreadable(IOException cause, boolean inAdvance) {
-    return canAbandon(inAdvance)
-        ? new BrokerException(ErrorCode.DATA_DAMAGED, String.valueOf(cause.getMessage()))
-        : new UncheckedIOException(cause);
+    metDamage = true;
+    if (canAbandon(inAdvance)) {
+      return new BrokerException(ErrorCode.DATA_DAMAGED, String.valueOf(cause.getMessage()));
+    }
+    return inStep ? new BlockUnavailable(cause) : new UncheckedIOException(cause);
   }
 
   private boolean canAbandon(boolean inAdvance) {
@@ -78,6 +95,7 @@ public final class ColdReads {
     int outerFrameBytes = frameBytesAtStart;
     waiter = stepWaiter;
     inStep = true;
+    metDamage = false;
     frameBytesAtStart = effects.frameBytes();
     try {
       step.run();
@@ -91,10 +109,12 @@ public final class ColdReads {
   /** One client's wait for blocks. */
   public final class Waiter {
     private final Runnable retry;
+    private final boolean takesShortReplies;
     private @Nullable Runnable cancelLoad;
     private int patience = PATIENCE;
 
-    private Waiter(Runnable retry) {
+    private Waiter(Runnable retry, boolean takesShortReplies) {
+      this.takesShortReplies = takesShortReplies;
       this.retry = retry;
     }
 

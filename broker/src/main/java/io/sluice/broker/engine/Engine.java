@@ -207,6 +207,10 @@ public final class Engine {
     }
   }
 
+  public boolean isStopped() {
+    return stopped;
+  }
+
   /** Returns the size of the changes that have not been committed. */
   public long unsyncedBytes() {
     return commits.unsyncedBytes();

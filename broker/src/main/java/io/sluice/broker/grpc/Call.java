@@ -79,7 +79,7 @@ final class Call {
     this.request = request;
     this.response = request.response();
     this.outbox = outbox;
-    this.waiter = engine.coldReads().newWaiter(() -> run(() -> attempt(putOff)));
+    this.waiter = engine.coldReads().newWaiterForShortReplies(() -> run(() -> attempt(putOff)));
   }
 
   void start(Handler handler) {

@@ -10,16 +10,25 @@ import io.sluice.broker.topic.Deliveries;
 
 /** One group's figures at one moment. They are read on the loop, and may be rendered off it. */
 record GroupGauges(
-    int database, Name topic, Name group, long lag, long pending, long lagMs, long discarded) {
+    int database, Name topic, Name group, double lag, long pending, double lagMs, long discarded) {
 
   static GroupGauges of(Group group, long nowMs) {
+    return of(group, (double) group.lag(), (double) Deliveries.lagMs(group, nowMs));
+  }
+
+  /** For a group that stands in a damaged block. */
+  static GroupGauges withUnknownLag(Group group) {
+    return of(group, Double.NaN, Double.NaN);
+  }
+
+  private static GroupGauges of(Group group, double lag, double lagMs) {
     return new GroupGauges(
         group.stream().database(),
         group.stream().key(),
         group.name(),
-        group.lag(),
+        lag,
         group.pending().count(),
-        Deliveries.lagMs(group, nowMs),
+        lagMs,
         group.discardedMessages());
   }
 

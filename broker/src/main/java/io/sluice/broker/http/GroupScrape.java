@@ -59,7 +59,7 @@ final class GroupScrape {
                 gauges.add(GroupGauges.of(group, engine.nowMs()));
               });
     } catch (BrokerException damaged) {
-      // Its lag is unknown, and the count of failed reads shows why. The other groups still count.
+      gauges.add(GroupGauges.withUnknownLag(group));
       return true;
     }
   }

@@ -83,7 +83,7 @@ final class AckCommands {
     List<EntryId> ids = Ids.list(args, firstId, firstId + (int) idCount);
     if (force) {
       client.engine().budget().admitPending(ids.size());
-      client.prefetch().entries(group.stream(), ids).load();
+      client.prefetch().loadToChange(group.stream(), ids);
     }
     long nacked = 0;
     for (EntryId id : ids) {

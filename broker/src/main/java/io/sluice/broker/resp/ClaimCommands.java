@@ -76,7 +76,7 @@ final class ClaimCommands {
     if (force) {
       client.engine().budget().admitPending(ids.size());
     }
-    client.prefetch().entries(group.stream(), ids).load();
+    client.prefetch().loadToChange(group.stream(), ids);
     ClaimedEntries claimed = ClaimedEntries.begin(group, consumer, justId, client);
     if (position.isAfter(group.position())) {
       group.moveTo(position, group.entriesRead());

@@ -59,7 +59,7 @@ final class Client {
   /** Inside EXEC a command never blocks, but answers as if its wait had run out. */
   boolean inExec;
 
-  /** Whether a command of this EXEC has been refused or cut short at one of Sluice's limits. */
+  /** Whether a command of this EXEC has been refused or cut short, at a limit or by damage. */
   boolean reachedLimit;
 
   private final Engine engine;

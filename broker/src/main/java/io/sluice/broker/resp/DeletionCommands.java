@@ -6,6 +6,7 @@ import io.sluice.broker.stream.Group;
 import io.sluice.broker.stream.References;
 import io.sluice.broker.stream.Stream;
 import io.sluice.broker.stream.Trim;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -49,9 +50,9 @@ final class DeletionCommands {
     void apply(
         Arguments args, Client client, Stream stream, Function<EntryId, Deletions.Fate> action) {
       List<EntryId> ids = Ids.list(args, first, first + count);
-      client.prefetch().entries(stream, ids).load();
+      client.prefetch().loadToChange(stream, ids);
       client.out().array(count);
-      ids.forEach(id -> client.out().integer(codeOf(action.apply(id))));
+      Deletions.inIdOrder(ids, action).forEach(fate -> client.out().integer(codeOf(fate)));
     }
   }
 
@@ -95,10 +96,11 @@ final class DeletionCommands {
     long deleted = 0;
     if (stream != null) {
       List<EntryId> ids = Ids.list(args, 2, args.count());
-      client.prefetch().entries(stream, ids).load();
-      for (EntryId id : ids) {
-        deleted += Deletions.delete(stream, id, References.KEEP) == Deletions.Fate.DELETED ? 1 : 0;
-      }
+      client.prefetch().loadToChange(stream, ids);
+      deleted =
+          Collections.frequency(
+              Deletions.inIdOrder(ids, id -> Deletions.delete(stream, id, References.KEEP)),
+              Deletions.Fate.DELETED);
     }
     client.out().integer(deleted);
   }

@@ -80,6 +80,7 @@ final class Dispatcher {
     } catch (BrokerException e) {
       replaceWithError(start, RespError.of(e), client);
     }
+    client.reachedLimit |= client.inExec && client.engine().coldReads().hasMetDamage();
   }
 
   /** Refuses a request before it has begun, which dooms a transaction. */

@@ -118,7 +118,7 @@ final class ReadReply {
   private long deliver(Source source) {
     Group group = request.groupIn(keyspace, source.key());
     Name consumer = request.consumer;
-    boolean hasRoomForNew = budget.hasRoomForDelivery();
+    boolean hasRoomForNew = budget.hasRoomForDelivery(group);
     boolean recovering = claiming || source.start() == Start.AFTER_ID;
     boolean admitted = hasRoomForNew || (recovering && budget.tryAdmitRecovery(group, consumer));
     client.reachedLimit |=

@@ -181,7 +181,8 @@ final class RespConnection implements Client.Wire {
   }
 
   private boolean mayRun() {
-    return client.blocked == null
+    return !engine.isStopped()
+        && client.blocked == null
         && !client.waiter.isWaiting()
         && !quitting
         && outbox.bytes() + out.length() < engine.limits().replyBytes() / 8

@@ -120,20 +120,30 @@ final class StreamRead extends BlockedCommand implements BlockedReader {
       return true;
     }
     // Some clients stop for good at their first error, so a read that may wait for room does.
-    if (request.group != null && (request.blockMs == ReadRequest.ABSENT || client.inExec)) {
+    if ((request.blockMs == ReadRequest.ABSENT || client.inExec) && aGroupLacksRoom()) {
       engine.budget().admitDelivery();
     }
     return false;
   }
 
   private void listen() {
-    if (request.group != null && !engine.budget().hasRoomForDelivery()) {
+    if (aGroupLacksRoom()) {
       stopListening =
           engine.loop().schedule(FULL_BROKER_RETRY_MS, () -> engine.run(this::wake))::cancel;
     } else {
       List<Interest> interests = request.sources.stream().map(this::interestIn).toList();
       stopListening = engine.blockedReaders().block(this, interests)::cancel;
     }
+  }
+
+  private boolean aGroupLacksRoom() {
+    for (int i = 0; request.group != null && i < request.sources.size(); i++) {
+      Group group = request.groupIn(client.keyspace(), request.sources.get(i).key());
+      if (!engine.budget().hasRoomForDelivery(group)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private Interest interestIn(Source source) {

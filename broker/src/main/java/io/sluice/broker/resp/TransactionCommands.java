@@ -102,7 +102,9 @@ final class TransactionCommands {
       Command command = queued.command();
       client.reachedLimit |= !client.out().hasRoom();
       if (client.reachedLimit && command.inTransaction() != Command.InTransaction.ALWAYS_RUN) {
-        client.out().error(new RespError("ERR not run: an earlier command reached a limit"));
+        client
+            .out()
+            .error(new RespError("ERR not run: an earlier command met damage or reached a limit"));
       } else {
         runner.run(command, queued.args(), client);
       }

@@ -26,6 +26,10 @@ final class Blocks implements BlockStore {
   final BlockLoader loader;
   final SegmentWriter writer;
   final SmallBlocks small;
+
+  /** Counts the written blocks that have lost some entries, each of which replay must read. */
+  long changedBlocks;
+
   private final StorageLimits limits;
 
   /** The streams that have full nodes in no block, those that have had them longest first. */

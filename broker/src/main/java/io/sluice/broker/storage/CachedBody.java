@@ -31,6 +31,7 @@ final class CachedBody extends BlockBody {
   boolean written;
   boolean released;
   boolean loading;
+  private boolean changedSinceLoaded;
   boolean reportedUnreadable;
 
   /** It was read ahead, and has not been used yet. */
@@ -59,6 +60,7 @@ final class CachedBody extends BlockBody {
 
   void setImage(byte[] newImage) {
     image = newImage;
+    changedSinceLoaded = false;
     setCold(false);
   }
 
@@ -112,6 +114,10 @@ final class CachedBody extends BlockBody {
 
   @Override
   protected void setNeededBytes(int bytes) {
+    if (bytes > 0 && written && isResident() && !changedSinceLoaded) {
+      changedSinceLoaded = true;
+      blocks.changedBlocks++;
+    }
     long shareBefore = shareOfSegment();
     sealedBytes = sealedBytes == 0 ? bytes : sealedBytes;
     neededBytes = bytes;

@@ -38,7 +38,7 @@ public record CheckReport(
       String end =
           to.seq() != EntryId.MAX_HALF
               ? (hasStart ? " to " : " up to ") + to
-              : to.equals(EntryId.MAX) ? "" : (hasStart ? " to" : "") + " before " + to.next();
+              : to.equals(EntryId.MAX) ? "" : (hasStart ? " and" : "") + " before " + to.next();
       String range = (hasStart ? " from " + from : "") + end;
       return count.isPresent()
           ? "%s lacks %s%s".formatted(describe(topic), counted(count.getAsLong(), "message"), range)

@@ -30,6 +30,7 @@ final class CheckpointSchedule {
   private long lastBytes;
   private long journaledBytes;
   private long journaledBeforeStart;
+  private long changedBlocksAtStart;
   private long journaledAtMs;
   private long endedAtMs;
   private boolean hasSpare;
@@ -60,7 +61,11 @@ final class CheckpointSchedule {
   }
 
   boolean hasGrownEnough() {
-    return !lastWasAbandoned && journaledBytes >= Math.max(limits.checkpointBytes(), 2 * lastBytes);
+    // Reading a block takes about as long as replaying an eighth of its size.
+    long readBytes =
+        (parts.blocks().changedBlocks - changedBlocksAtStart) * limits.blockBytes() / 8;
+    return !lastWasAbandoned
+        && journaledBytes + readBytes >= Math.max(limits.checkpointBytes(), 2 * lastBytes);
   }
 
   Optional<Reason> due() {
@@ -88,6 +93,7 @@ final class CheckpointSchedule {
 
   void started() {
     journaledBeforeStart = journaledBytes;
+    changedBlocksAtStart = parts.blocks().changedBlocks;
   }
 
   void published(long bytes, boolean keptSpare) {

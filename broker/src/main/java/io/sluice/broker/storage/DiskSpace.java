@@ -12,6 +12,7 @@ import org.slf4j.LoggerFactory;
 final class DiskSpace {
   private static final Logger LOG = LoggerFactory.getLogger(DiskSpace.class);
   private static final int BALLAST_STEPS_AT_ONCE = 32;
+  private static final int MEASURES_PER_REFUSAL = 10;
   private static final long LOG_INTERVAL_MS = 10_000;
 
   private final Disk disk;
@@ -23,6 +24,8 @@ final class DiskSpace {
   private long journaledBytes;
   private long takenWhenMeasured;
   private long wantedBallastBytes;
+  private int measuresSinceRefusal;
+  private boolean refusing;
   private boolean measuring;
   private boolean reportedFull;
   private long reportedAtMs;
@@ -50,8 +53,23 @@ final class DiskSpace {
     return freeBytes;
   }
 
+  /**
+   * Once a publish has been refused, all are for a while. Otherwise those behind it in a pipeline
+   * could be stored without it, and the refusal would show in no log or metric.
+   */
+  boolean admits(long bytes) {
+    if (!refusing && !hasRoomFor(bytes)) {
+      if (bytes > 4L * limits.batchBytes() && hasRoomFor(4L * limits.batchBytes())) {
+        return false; // Only a large copy or transaction does not fit.
+      }
+      refusing = true;
+      measuresSinceRefusal = 0;
+    }
+    return !refusing;
+  }
+
   /** New data is written twice: to the journal, and to a segment. */
-  boolean hasRoomFor(long bytes) {
+  private boolean hasRoomFor(long bytes) {
 
     long missingBallast = Math.max(0, wantedBallastBytes - disk.ballast.bytes());
     return spareBytes() - 2 * bytes - missingBallast >= limits.reserveBytes();
@@ -72,7 +90,7 @@ final class DiskSpace {
 
   /** Tells whether publishes are being refused, or are about to be. */
   boolean isLow() {
-    return !hasRoomFor(limits.batchBytes());
+    return refusing || !hasRoomFor(limits.batchBytes());
   }
 
   void journaled(int bytes) {
@@ -105,6 +123,7 @@ final class DiskSpace {
           takenWhenMeasured = takenBefore;
           wantedBallastBytes = wanted;
           report(nowMs);
+          refusing &= ++measuresSinceRefusal < MEASURES_PER_REFUSAL;
         });
   }
 

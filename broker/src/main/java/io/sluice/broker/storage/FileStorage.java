@@ -172,7 +172,7 @@ public final class FileStorage implements Storage, Closeable {
 
   @Override
   public boolean hasRoomFor(long bytes) {
-    return !blocks.writer.isStuck() && running().space.hasRoomFor(bytes);
+    return !blocks.writer.isStuck() && running().space.admits(bytes);
   }
 
   @Override
@@ -195,7 +195,7 @@ public final class FileStorage implements Storage, Closeable {
             blocks.writer.writtenBytes(),
             parts.schedule.journaledBytes(),
             parts.space.freeBytes(),
-            !hasRoomFor(limits.batchBytes()),
+            blocks.writer.isStuck() || parts.space.isLow(),
             fsync == Fsync.ALWAYS),
         parts.checkpoints.figures());
   }

@@ -45,11 +45,11 @@ final class Recovery {
       return createJournal();
     }
     if (!Files.exists(firstFile)) {
-      String missing =
-          checkpointBytes == 0
-              ? "the file is missing, or the checkpoint that follows it"
-              : "the file is missing";
-      throw StorageException.damaged(firstFile, 0, missing);
+      boolean hasLaterFiles = !JournalFiles.list(directory.journal()).isEmpty();
+      throw StorageException.damaged(
+          checkpointBytes == 0 && hasLaterFiles ? directory.checkpoint() : firstFile,
+          0,
+          "the file is missing");
     }
     JournalRecovery.checkHeaders(directory.journal(), firstSequence);
     // Their room is wanted for the blocks that replay may have to write again.

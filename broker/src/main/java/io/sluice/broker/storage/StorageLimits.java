@@ -36,7 +36,7 @@ public record StorageLimits(
         Math.min(16 * MIB, Math.min(memoryBytes / 32, disk / 64)),
         memoryBytes / 8,
         Math.max(memoryBytes / 4, Math.min(memoryBytes / 2, 128 * MIB)),
-        Math.min(memoryBytes / 16, 256 * MIB),
+        Math.min(memoryBytes / 8, 256 * MIB),
         diskBytes > 0 ? Math.min(256 * MIB, disk / 8) : Long.MIN_VALUE / 2,
         Math.min(64 * MIB, disk / 16));
   }

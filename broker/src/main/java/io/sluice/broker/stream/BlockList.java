@@ -19,9 +19,17 @@ final class BlockList extends SpanList<Block> {
   /** How many are on disk alone. */
   int cold;
 
+  long nodeCount;
+
   BlockList(EntryLog log, MemoryMeter memory) {
     super(memory);
     this.log = log;
+  }
+
+  @Override
+  void tally(Block block, int sign) {
+    super.tally(block, sign);
+    nodeCount += (long) sign * block.nodeCount;
   }
 
   @Override

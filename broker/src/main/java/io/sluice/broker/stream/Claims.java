@@ -22,7 +22,7 @@ public final class Claims {
     NOT_PENDING,
     NOT_IDLE,
     DELETED,
-    /** The visitor declined this entry, or an earlier one. */
+    /** The visitor declined this entry or an earlier one, or its block was unavailable. */
     DECLINED
   }
 
@@ -129,6 +129,14 @@ public final class Claims {
   }
 
   private Result claimOne(EntryId id, @Nullable Delivery held) {
+    try {
+      return claimIfIdle(id, held);
+    } catch (BlockUnavailable e) {
+      return Result.DECLINED;
+    }
+  }
+
+  private Result claimIfIdle(EntryId id, @Nullable Delivery held) {
     if (held == null && !terms.force()) {
       return Result.NOT_PENDING;
     }

@@ -1,5 +1,10 @@
 package io.sluice.broker.stream;
 
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Function;
+
 /** Deletes entries by ID. */
 public final class Deletions {
   /** What became of one ID. */
@@ -19,6 +24,21 @@ public final class Deletions {
   public record AckedDeletion(Fate fate, boolean leftStream) {}
 
   private Deletions() {}
+
+  /**
+   * Returns what a deletion makes of each ID. Taking them in rising order gives the same result,
+   * and opens each block once.
+   */
+  public static List<Fate> inIdOrder(List<EntryId> ids, Function<EntryId, Fate> deletion) {
+    Integer[] order = new Integer[ids.size()];
+    Arrays.setAll(order, index -> index);
+    Arrays.sort(order, Comparator.comparing(ids::get));
+    Fate[] fates = new Fate[ids.size()];
+    for (int index : order) {
+      fates[index] = deletion.apply(ids.get(index));
+    }
+    return Arrays.asList(fates);
+  }
 
   /** Deletes one entry, as XDELEX does. With {@link References#KEEP} it is XDEL. */
   public static Fate delete(Stream stream, EntryId id, References references) {

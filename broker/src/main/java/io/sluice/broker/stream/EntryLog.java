@@ -77,12 +77,8 @@ public final class EntryLog {
     return open.size() + (blocks == null ? 0 : blocks.size());
   }
 
-  int nodeCount() {
-    int count = open.count();
-    for (int i = 0; i < blockCount(); i++) {
-      count += block(i).nodeCount;
-    }
-    return count;
+  long nodeCount() {
+    return open.count() + (blocks == null ? 0 : blocks.nodeCount);
   }
 
   @Nullable EntryId topId() {

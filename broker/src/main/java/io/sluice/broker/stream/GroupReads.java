@@ -40,15 +40,19 @@ public final class GroupReads {
     long taken = 0;
     long lastMs = 0;
     long lastSeq = 0;
-    boolean more = from != null && group.hasUnread() && cursor.seek(from);
-    for (; more && taken < count; more = cursor.next()) {
-      Entry entry = cursor.entry();
-      if (!visitor.visit(entry, 1)) {
-        break;
+    try {
+      boolean more = from != null && group.hasUnread() && cursor.seek(from);
+      for (; more && taken < count; more = cursor.next()) {
+        Entry entry = cursor.entry();
+        if (!visitor.visit(entry, 1)) {
+          break;
+        }
+        lastMs = entry.ms();
+        lastSeq = entry.seq();
+        taken++;
       }
-      lastMs = entry.ms();
-      lastSeq = entry.seq();
-      taken++;
+    } catch (BlockUnavailable e) {
+      // The group moves only over what was taken.
     }
     if (taken > 0) {
       EntryId reached = new EntryId(lastMs, lastSeq);
@@ -105,10 +109,14 @@ public final class GroupReads {
                 PendingFilter.ALL.heldBy(owner),
                 count,
                 (id, held) -> {
-                  if (!cursor.find(id)) {
-                    return deleted.test(id);
-                  }
-                  if (!visitor.visit(cursor.entry(), held.nextCount())) {
+                  try {
+                    if (!cursor.find(id)) {
+                      return deleted.test(id);
+                    }
+                    if (!visitor.visit(cursor.entry(), held.nextCount())) {
+                      return false;
+                    }
+                  } catch (BlockUnavailable e) {
                     return false;
                   }
                   handover.add(id.ms(), id.seq(), nowMs, held.nextCount(), held.dueAtMs());

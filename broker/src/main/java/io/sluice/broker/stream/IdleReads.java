@@ -30,19 +30,23 @@ public final class IdleReads {
     EntryCursor cursor = group.stream().cursor();
     List<PendingRun> taken = new ArrayList<>();
     boolean wanted = true;
-    for (PendingRun run; wanted && (run = order.next()) != null; ) {
-      Delivery held = run.delivery();
-      long idleMs = Math.max(0, nowMs - Math.max(0, held.deliveredAtMs()));
-      EntryId last = run.last();
-      for (boolean more = cursor.seek(run.first());
-          wanted && more && !cursor.isAfter(last);
-          more = cursor.next()) {
-        wanted = visitor.visit(cursor.entry(), idleMs, held.count());
-        if (wanted) {
-          taken.add(new PendingRun(cursor.id(), 1, held));
-          wanted = taken.size() < count;
+    try {
+      for (PendingRun run; wanted && (run = order.next()) != null; ) {
+        Delivery held = run.delivery();
+        long idleMs = Math.max(0, nowMs - Math.max(0, held.deliveredAtMs()));
+        EntryId last = run.last();
+        for (boolean more = cursor.seek(run.first());
+            wanted && more && !cursor.isAfter(last);
+            more = cursor.next()) {
+          wanted = visitor.visit(cursor.entry(), idleMs, held.count());
+          if (wanted) {
+            taken.add(new PendingRun(cursor.id(), 1, held));
+            wanted = taken.size() < count;
+          }
         }
       }
+    } catch (BlockUnavailable e) {
+      wanted = false;
     }
     if (wanted && taken.isEmpty()) {
       long deliveredByMs = PendingFilter.idleFor(minIdleMs, nowMs).deliveredByMs();

@@ -48,7 +48,18 @@ public final class Prefetch {
     return from == null ? this : walk(group.stream().log(), from, EntryId.MAX, count, 1, true);
   }
 
-  /** For reading or deleting the entries with these IDs. */
+  /**
+   * Loads the entries with these IDs for a change that must be whole. If their blocks are too many
+   * to hold at once, it reads them all in turn first, so that damage shows before anything changes.
+   */
+  public void loadToChange(Stream stream, List<EntryId> ids) {
+    entries(stream, ids).load();
+    if (store != null && wantedBytes > store.loadLimitBytes()) {
+      ids.stream().sorted().forEach(stream.cursor()::find);
+    }
+  }
+
+  /** For reading the entries with these IDs. */
   public Prefetch entries(Stream stream, List<EntryId> ids) {
     EntryLog log = stream.log();
     for (int i = 0; i < ids.size() && log.hasColdBlocks(); i++) {
@@ -139,7 +150,7 @@ public final class Prefetch {
       if (!block.startsAfter(high) && !want(block)) {
         break;
       }
-      left -= liveWithin(block, low, high);
+      left -= liveWithin(block, low, high, willGoOn);
       bytes += index == start ? 0 : block.size;
     }
     // A reader that passes from a block in memory to the next is paging, not searching.
@@ -149,13 +160,16 @@ public final class Prefetch {
     return this;
   }
 
-  /** Guesses if the range ends inside a block that is not in memory. The next try will know. */
-  private static long liveWithin(Block block, EntryId low, EntryId high) {
+  /**
+   * Guesses if the range ends inside a block that is not in memory. A reader that will go on loses
+   * nothing by a block too many, and may not get another try.
+   */
+  private static long liveWithin(Block block, EntryId low, EntryId high, boolean willGoOn) {
     if (!low.isAfter(block.firstId()) && !block.lastId().isAfter(high)) {
       return block.live;
     }
     if (!block.body.isResident()) {
-      return (block.live + 1L) / 2;
+      return willGoOn ? 1 : (block.live + 1L) / 2;
     }
     EntryId before = low.previous();
     NodeList nodes = block.nodes();

@@ -10,10 +10,12 @@ import org.jspecify.annotations.Nullable;
  * time.
  *
  * <p>Each span carries a running count of the live entries before it, which makes lag a search and
- * a subtraction. A deletion only marks the later counts as outdated, and the next question brings
- * them up to date as far as it needs.
+ * a subtraction. A deletion far from the front only marks the later counts as outdated, and the
+ * next question brings them up to date as far as it needs.
  */
 abstract sealed class SpanList<T extends Span> permits NodeList, BlockList {
+  private static final int NEAR_FRONT = 256;
+
   private final MemoryMeter memory;
   private @Nullable Span[] slots = new Span[1];
   private int head;
@@ -115,7 +117,7 @@ abstract sealed class SpanList<T extends Span> permits NodeList, BlockList {
   }
 
   /** Takes a span out of the totals before it changes, or puts it back in afterwards. */
-  final void tally(T span, int sign) {
+  void tally(T span, int sign) {
     live += (long) sign * span.live;
     size += (long) sign * span.size;
     memory.add((long) sign * span.memoryBytes());
@@ -129,14 +131,21 @@ abstract sealed class SpanList<T extends Span> permits NodeList, BlockList {
       T span = get(index);
       long liveThrough = span.liveBefore + span.live;
       tally(span, -1);
+      int liveInSpan = span.live;
       T rest = without(span, from, to, !from.isAfter(span.firstId()) && !span.lastId().isAfter(to));
-      if (index > 0) {
+      if (index < counted && index <= NEAR_FRONT) {
+        // Counts are read relative to the first span's, so raising these leaves the later ones
+        // correct.
+        for (int i = 0; i < index; i++) {
+          get(i).liveBefore += liveInSpan - (rest == null ? 0 : rest.live);
+        }
+      } else {
         counted = Math.min(counted, index);
       }
       if (rest == null) {
         drop(index);
       } else {
-        // Counts are read relative to the first span's, so a trim leaves the others correct.
+
         rest.liveBefore = liveThrough - rest.live;
         slots[head + index++] = rest;
         tally(rest, 1);
@@ -154,7 +163,7 @@ abstract sealed class SpanList<T extends Span> permits NodeList, BlockList {
       System.arraycopy(slots, head + index + 1, slots, head + index, count - index);
       slots[head + count] = null;
     }
-    if (index == 0 && counted > 0) {
+    if (index < counted) {
       counted--;
     }
   }

@@ -83,7 +83,7 @@ public final class Stream {
     return entriesAdded;
   }
 
-  public int nodeCount() {
+  public long nodeCount() {
     return log.nodeCount();
   }
 

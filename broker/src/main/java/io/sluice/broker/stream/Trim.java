@@ -123,7 +123,11 @@ public record Trim(
         dropped += block.live;
         return isOldEnough(top);
       }
-      return extendOver(block.nodes());
+      try {
+        return extendOver(block.nodes());
+      } catch (BlockUnavailable e) {
+        return false;
+      }
     }
 
     private boolean isUnreferenced(Span span) {

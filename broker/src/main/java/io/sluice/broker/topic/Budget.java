@@ -16,6 +16,8 @@ public final class Budget {
   private static final String PUBLISH_REMEDY = "Delete topics or ack what is pending";
   private static final String DELIVERY_REMEDY = "Ack what is pending or delete groups or topics";
 
+  private static final int FEW_PENDING = 1000;
+
   private final MemoryMeter used;
   private final LongPredicate diskHasRoom;
   private final long publishLimitBytes;
@@ -76,8 +78,21 @@ public final class Budget {
     }
   }
 
-  public boolean hasRoomForDelivery() {
+  private boolean hasRoomForDelivery() {
     return usedBytes() <= deliveryLimitBytes;
+  }
+
+  /** A group that acks has some more, so that one that never does cannot stop the rest. */
+  public boolean hasRoomForDelivery(Group group) {
+    return hasRoomForDelivery()
+        || (group.pending().count() < FEW_PENDING
+            && usedBytes() <= deliveryLimitBytes + publishLimitBytes / 4);
+  }
+
+  public void admitDelivery(Group group) {
+    if (!hasRoomForDelivery(group)) {
+      admitDelivery();
+    }
   }
 
   /** Checks that there is room for groups, consumers and pending entries. */

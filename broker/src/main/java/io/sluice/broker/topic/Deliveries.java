@@ -35,14 +35,19 @@ public final class Deliveries {
         .load();
     // More than one pass is needed only when due messages turn out to have been deleted.
     while (sink.room() > 0 && hasDue(group, nowMs)) {
-      Claims.claimMatching(group, consumer, EntryId.MIN, due, sink.room(), dueAtMs, nowMs, sink);
+      Claims.Sweep sweep =
+          Claims.claimMatching(
+              group, consumer, EntryId.MIN, due, sink.room(), dueAtMs, nowMs, sink);
+      if (sweep.next() != null && sweep.deleted().isEmpty()) {
+        return; // The reply has ended, and new messages must not pass those that are still due.
+      }
     }
     // Only new messages need room. Retries flow regardless, since acking them frees it.
-    if (retrying && !budget.hasRoomForDelivery()) {
+    if (retrying && !budget.hasRoomForDelivery(group)) {
       return;
     }
     if (group.hasUnread()) {
-      budget.admitDelivery();
+      budget.admitDelivery(group);
     }
     GroupReads.readNew(group, consumer, sink.room(), dueAtMs, nowMs, sink);
   }

@@ -28,15 +28,26 @@ class RetentionOptionsTest {
   @Test
   void whatCouldBeMisreadIsRefused() {
     Map.of(
-            "", "Give either",
-            "--keep-all --max-count 1", "Give either",
-            "--max-age 7", "is not a time",
-            "--max-age 6M", "is not a time",
-            "--max-age 0s", "maximum age",
-            "--max-bytes 10x", "is not a size",
-            "--max-bytes 99999999t", "too large",
-            "--max-count 0", "at least 1",
-            "--max-count -1", "at least 1")
+            "",
+            "Give either",
+            "--keep-all --max-count 1",
+            "Give either",
+            "--max-age 7",
+            "is not a time",
+            "--max-age 6M",
+            "is not a time",
+            "--max-age 0s",
+            "above 0",
+            "--max-bytes 10x",
+            "is not a size",
+            "--max-bytes 99999999t",
+            "too large",
+            "--max-count 0",
+            "above 0",
+            "--max-count -1",
+            "is not a number",
+            "--discard-unacked",
+            "needs --max-age")
         .forEach(
             (line, words) ->
                 assertThatThrownBy(() -> parse(line))

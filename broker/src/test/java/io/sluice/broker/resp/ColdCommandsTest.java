@@ -10,6 +10,7 @@ import io.sluice.broker.testing.TestBroker;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -24,6 +25,10 @@ class ColdCommandsTest extends BrokerFixture {
   void fillBothBrokers() {
     cold = closeLater(TestBroker.cold(directory.resolve("cold"), 2048));
     fill(broker);
+    fillCold();
+  }
+
+  private void fillCold() {
     fill(cold);
     eventually(
         () -> assertThat(cold.metric("segment_written_bytes_total")).isGreaterThan(ENTRIES * 40));
@@ -122,5 +127,36 @@ class ColdCommandsTest extends BrokerFixture {
     assertThat(socket.call("XRANGE s 5 5")).contains("'5-0'");
     assertThat(cold.metric("block_read_failures_total")).isPositive();
     assertThat(socket.call("XTRIM s MINID 1201")).isEqualTo(":1200");
+  }
+
+  @Test
+  void damageBeyondWhatMayBeLoadedAtOnceEndsAReadAndRefusesADeletion() throws IOException {
+    cold.stop();
+    cold = closeLater(TestBroker.cold(directory.resolve("small"), 2048, 16 << 10));
+    fillCold();
+    RespSocket socket = closeLater(cold.resp());
+    socket.call("XREADGROUP GROUP g b STREAMS s >");
+    socket.call("XGROUP CREATE s late 0");
+    SegmentDamage.toBlockWith(directory.resolve("small"), "1900" + "v".repeat(40));
+    String everyTenth =
+        IntStream.range(1, 200).mapToObj(i -> " " + 10 * i).collect(Collectors.joining());
+
+    assertThat(socket.call("XDEL s" + everyTenth)).contains("is damaged");
+    assertThat(socket.call("XCLAIM s g c 0" + everyTenth)).contains("is damaged");
+    assertThat(socket.call("XREADGROUP GROUP late a STREAMS s >"))
+        .contains("'1850-0'")
+        .doesNotContain("'1950-0'");
+    assertThat(socket.call("XREADGROUP GROUP late a STREAMS s >")).contains("is damaged");
+    assertThat(socket.call("XAUTOCLAIM s g c 0 0 COUNT 2000 JUSTID"))
+        .startsWith("['18")
+        .doesNotContain("'1950-0'");
+    socket.call("MULTI");
+    socket.call("XREADGROUP GROUP g d CLAIM 0 STREAMS s >");
+    socket.call("DEL s");
+    assertThat(socket.call("EXEC")).contains("-ERR not run");
+    socket.call("XGROUP SETID s late 1900");
+    assertThat(cold.get("/metrics").body())
+        .containsPattern("sluice_group_lag_messages\\{group=\"late\".*} NaN");
+    assertThat(socket.call("XLEN s")).isEqualTo(":2000");
   }
 }

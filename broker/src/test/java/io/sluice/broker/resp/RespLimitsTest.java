@@ -139,7 +139,7 @@ class RespLimitsTest extends RespFixture {
 
     assertThat(run("XADD s 1-1 f v", "EXEC"))
         .hasSizeBetween(4 << 20, 5 << 20)
-        .endsWith("-ERR not run: an earlier command reached a limit '1-1']");
+        .endsWith("-ERR not run: an earlier command met damage or reached a limit '1-1']");
   }
 
   @ParameterizedTest
@@ -182,7 +182,7 @@ class RespLimitsTest extends RespFixture {
       client.call("XREADGROUP GROUP g a" + i + name + " CLAIM 999999 NOACK STREAMS s >");
       client.call("XAUTOCLAIM s g b" + i + name + " 999999 0");
     }
-    assertThat(Long.parseLong(run("MEMORY USAGE s").substring(1))).isLessThan(130_000);
+    assertThat(Long.parseLong(run("MEMORY USAGE s").substring(1))).isLessThan(155_000);
     assertThat(client.call("RENAME s " + name)).startsWith("-OOM");
     assertThat(run("XAUTOCLAIM s g c 0 0 JUSTID")).contains("'1-0'");
   }
@@ -238,5 +238,24 @@ class RespLimitsTest extends RespFixture {
     TestBroker small = closeLater(new TestBroker(directory.resolve("small"), memoryLimitBytes));
     client = closeLater(small.resp());
     return small;
+  }
+
+  @Test
+  void aGroupThatNeverAcksDoesNotStopOneThatDoes() {
+    TestBroker small = closeLater(new TestBroker(directory.resolve("hoarded"), 1 << 20));
+    RespSocket socket = closeLater(small.resp());
+    IntStream.range(0, 20_000).forEach(i -> socket.send("XADD s * f v"));
+    IntStream.range(0, 20_000).forEach(i -> socket.read());
+    socket.call("XGROUP CREATE s hoarder 0");
+    socket.call("XGROUP CREATE s worker 0");
+    String reply;
+    do {
+      reply = socket.call("XREADGROUP GROUP hoarder c COUNT 100 STREAMS s >");
+    } while (reply.startsWith("["));
+
+    assertThat(reply).startsWith("-OOM");
+    assertThat(socket.call("XADD s * f v")).startsWith("-OOM");
+    assertThat(socket.call("XREADGROUP GROUP worker c COUNT 100 STREAMS s >"))
+        .startsWith("[['s' [[");
   }
 }

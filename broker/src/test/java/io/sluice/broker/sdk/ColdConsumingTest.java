@@ -15,8 +15,10 @@ import io.sluice.producer.Producer;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -54,7 +56,7 @@ class ColdConsumingTest extends SdkFixture {
   void fetchesClaimsRetriesAndLagAreAsFromMemory() {
     assertThat(valuesOf(stored("t"))).isEqualTo(VALUES);
 
-    List<Message> fetched = consumer.fetch("t", "g", 1234, Duration.ZERO).join();
+    List<Message> fetched = fetchInFull(consumer, 1234);
     assertThat(valuesOf(fetched)).isEqualTo(VALUES.subList(0, 1234));
     assertThat(group().lag()).isEqualTo(5000 - 1234);
     assertThat(broker.get("/metrics").body())
@@ -77,9 +79,26 @@ class ColdConsumingTest extends SdkFixture {
   }
 
   @Test
+  void retriesInMoreBlocksThanMayBeLoadedComeInShorterReplies() {
+    broker = closeLater(TestBroker.cold(directory.resolve("small"), 8192, 128 << 10));
+    connect();
+    publishAll();
+    List<Message> fetched = fetchInFull(consumer, 5000);
+    List<Message> failed = IntStream.range(0, 50).map(i -> 100 * i).mapToObj(fetched::get).toList();
+    consumer.nack(failed, Duration.ZERO).join();
+
+    List<Message> again = new ArrayList<>(consumer.fetch("t", "g", 50, Duration.ZERO).join());
+    assertThat(again).hasSizeBetween(1, 49);
+    again.addAll(fetchInFull(consumer, 50 - again.size()));
+
+    assertThat(valuesOf(again)).isEqualTo(valuesOf(failed));
+    assertReadOffTheLoop();
+  }
+
+  @Test
   void aGroupStopsAtDamageAndSkipsNothing() throws IOException {
     Path segment = SegmentDamage.toBlockWith(directory.resolve("data"), VALUES.get(2500));
-    consumer.fetch("t", "g", 2000, Duration.ZERO).join();
+    fetchInFull(consumer, 2000);
 
     SluiceException failure = failureOf(consumer.fetch("t", "g", 2000, Duration.ZERO));
 
@@ -120,5 +139,13 @@ class ColdConsumingTest extends SdkFixture {
 
   private static List<String> valuesOf(List<Message> messages) {
     return messages.stream().map(Message::valueAsString).toList();
+  }
+
+  private static List<Message> fetchInFull(Consumer from, int count) {
+    List<Message> all = new ArrayList<>();
+    while (all.size() < count) {
+      all.addAll(from.fetch("t", "g", Math.min(count - all.size(), 500), Duration.ZERO).join());
+    }
+    return all;
   }
 }

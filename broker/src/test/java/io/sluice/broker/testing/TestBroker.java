@@ -35,8 +35,13 @@ public final class TestBroker implements AutoCloseable {
 
   /** Returns a broker that moves each node to disk as soon as it is full, and caches none. */
   public static TestBroker cold(Path dataDir, int blockBytes) {
+    return cold(dataDir, blockBytes, 1 << 20);
+  }
+
+  /** The same, with a limit on what one operation may have loaded. */
+  public static TestBroker cold(Path dataDir, int blockBytes, long loadBytes) {
     StorageLimits limits =
-        new StorageLimits(blockBytes, 1 << 20, 1 << 18, 0, 0, 0, 1 << 20, 1 << 20, 1 << 20);
+        new StorageLimits(blockBytes, 1 << 20, 1 << 18, 0, 0, 0, loadBytes, 1 << 20, 1 << 20);
     return new TestBroker(dataDir, 1L << 30, diskBytes -> limits);
   }
 
