@@ -58,15 +58,15 @@ final class Ledger {
     // The second group falls behind, so that it reads from the disk.
     Name group = GROUPS.get(random.nextInt(4) / 3);
     return switch (random.nextInt(10)) {
-      case 0, 1, 2, 3 -> publish(topic);
+      case 0, 1, 2, 3 -> publish(topic, 6000);
       case 4, 5, 6 -> fetch(topic, group, 1 + random.nextInt(20));
       case 7, 8 -> ack(random.nextInt(30));
       default -> random.nextBoolean() ? trimAcked(topic) : setRetention(topic);
     };
   }
 
-  SimulatedBroker.Request publish() {
-    return publish(TOPICS.get(0));
+  SimulatedBroker.Request publishLittle() {
+    return publish(TOPICS.get(0), 300);
   }
 
   int publishesConfirmed() {
@@ -98,9 +98,9 @@ final class Ledger {
     attempts.clear();
   }
 
-  private SimulatedBroker.Request publish(Name topic) {
+  private SimulatedBroker.Request publish(Name topic, int rarelyLongest) {
     String[] values = new String[1 + random.nextInt(10)];
-    int longest = random.nextInt(40) == 0 ? 6000 : 300;
+    int longest = random.nextInt(40) == 0 ? rarelyLongest : 300;
     Arrays.setAll(values, i -> random.nextLong() + "m".repeat(random.nextInt(longest)));
     return engine -> {
       Topics topics = engine.topics(DATABASE);

@@ -346,8 +346,11 @@ final class Simulation {
     assertThat(broker.engine.storageFigures().files().segmentBytes())
         .as("Bytes in segments with no data")
         .isZero();
+    assertThat(broker.engine.budget().usedBytes())
+        .as("Memory for producers alone")
+        .isLessThan(13_000);
     int published = ledger.publishesConfirmed();
-    broker.send(ledger.publish());
+    broker.send(ledger.publishLittle());
     awaitReplies();
     assertThat(ledger.publishesConfirmed())
         .as("Publishes go on: %s", broker.refusals)
