@@ -42,6 +42,11 @@ public final class ByteReader {
     return position < end;
   }
 
+  /** Returns a reader of the same bytes that moves by itself. */
+  public ByteReader duplicate() {
+    return new ByteReader(bytes, position, remaining());
+  }
+
   public int readByte() {
     if (position >= end) {
       throw new MalformedBytes("it ends too soon");

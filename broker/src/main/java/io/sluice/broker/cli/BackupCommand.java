@@ -31,7 +31,7 @@ final class BackupCommand implements Runnable {
       ServerOption.requireBroker(client.ping());
       summary = copy(client, progress);
     } catch (IOException e) {
-      throw CheckCommand.failure("write the backup to " + directory, e);
+      throw Failure.to("write the backup to " + directory, e);
     }
     System.out.println(summary);
   }

@@ -11,7 +11,6 @@ import io.sluice.broker.storage.DataDirectory;
 import io.sluice.broker.storage.FileStorage;
 import io.sluice.broker.storage.Fsync;
 import io.sluice.broker.storage.Host;
-import io.sluice.broker.storage.StorageException;
 import io.sluice.broker.storage.StorageLimits;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
@@ -88,11 +87,7 @@ public final class Broker implements AutoCloseable {
       return broker;
     } catch (IOException e) {
       broker.close();
-      throw new Failure(
-          e instanceof StorageException
-              ? String.valueOf(e.getMessage())
-              : "Cannot use the data directory %s: %s".formatted(settings.dataDir(), e),
-          e);
+      throw Failure.to("use the data directory " + settings.dataDir(), e);
     } catch (RuntimeException e) {
       broker.close();
       throw e;

@@ -3,7 +3,6 @@ package io.sluice.broker.cli;
 import io.sluice.broker.storage.CheckReport;
 import io.sluice.broker.storage.DataCheck;
 import io.sluice.broker.storage.Progress;
-import io.sluice.broker.storage.StorageException;
 import io.sluice.broker.storage.StorageLimits;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -44,14 +43,6 @@ final class CheckCommand implements Callable<Integer> {
     return new DataCheck(StorageLimits.of(memoryBytes, 0), progress);
   }
 
-  static Failure failure(String activity, IOException cause) {
-    return new Failure(
-        cause instanceof StorageException
-            ? String.valueOf(cause.getMessage())
-            : "Cannot " + activity + ": " + cause,
-        cause);
-  }
-
   @Override
   public Integer call() {
     CheckReport report;
@@ -59,7 +50,7 @@ final class CheckCommand implements Callable<Integer> {
       DataCheck check = newCheck(progress);
       report = salvage == null ? check.check(dataDir) : check.salvage(dataDir, salvage);
     } catch (IOException e) {
-      throw failure((salvage == null ? "check " : "salvage ") + dataDir, e);
+      throw Failure.to((salvage == null ? "check " : "salvage ") + dataDir, e);
     } catch (OutOfMemoryError e) {
       throw new Failure(
           "The check needs as much heap as the broker. Give it more with SLUICE_JAVA_OPTS=-Xmx...",

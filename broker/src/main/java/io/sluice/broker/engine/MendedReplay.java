@@ -33,7 +33,7 @@ final class MendedReplay {
   }
 
   private void step() {
-    ByteReader ahead = new ByteReader(frame.array(), frame.position(), frame.remaining());
+    ByteReader ahead = frame.duplicate();
     Effect effect = Effect.withCode(ahead.readByte());
     if (!prepareFor(effect, ahead)) {
       frame.wrap(ahead.array(), ahead.position(), ahead.remaining());

@@ -3,7 +3,6 @@ package io.sluice.broker.engine;
 import io.sluice.broker.stream.BlockBody;
 import io.sluice.broker.stream.BlockStore;
 import io.sluice.broker.stream.Stream;
-import io.sluice.broker.topic.BrokerException;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.function.Consumer;
@@ -42,9 +41,7 @@ public interface Storage extends Journal {
   Runnable loadLater(Collection<BlockBody> bodies, Consumer<Boolean> onLoaded);
 
   /** Begins a copy that holds all that has been confirmed, or throws a refusal. */
-  default Backup beginBackup(Backup.Receiver receiver) {
-    throw BrokerException.invalid("This broker has no data directory to copy.");
-  }
+  Backup beginBackup(Backup.Receiver receiver);
 
   StorageFigures figures();
 }

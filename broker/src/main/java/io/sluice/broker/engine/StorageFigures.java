@@ -26,7 +26,7 @@ public record StorageFigures(Cache cache, Files files, Checkpoints checkpoints) 
   /**
    * The checkpoints that have been published.
    *
-   * @param longestPauseNanos the longest that one has held the loop at one go
+   * @param longestPauseNanos the most CPU time that one has taken from the loop at one go
    */
   public record Checkpoints(long count, long lastBytes, long longestPauseNanos) {}
 }

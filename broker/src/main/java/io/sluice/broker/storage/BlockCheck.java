@@ -6,10 +6,7 @@ import io.sluice.broker.stream.EntryId;
 import io.sluice.broker.stream.Stream;
 import io.sluice.broker.stream.StreamRepair;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
@@ -84,10 +81,8 @@ final class BlockCheck {
   /** Blocks are checked against the file's name, so a damaged header costs none of them. */
   void checkHeader(Segment segment) throws IOException {
     if (headersChecked.add(segment)) {
-      Path file = segment.pathIn(segments.directory);
-      try (InputStream in = Files.newInputStream(file)) {
-        ByteBuffer header = ByteBuffer.wrap(in.readNBytes(FileHeader.BYTES));
-        FileHeader.decode(header, FileHeader.Kind.SEGMENT, file);
+      try {
+        FileHeader.check(segment.pathIn(segments.directory), FileHeader.Kind.SEGMENT);
       } catch (StorageException e) {
         findings.add(e.damageOrThrow());
       }

@@ -24,8 +24,7 @@ final class DiskSpace {
   private long journaledBytes;
   private long takenWhenMeasured;
   private long wantedBallastBytes;
-  private int measuresSinceRefusal;
-  private boolean refusing;
+  private int measuresLeftToRefuse;
   private boolean measuring;
   private boolean reportedFull;
   private long reportedAtMs;
@@ -58,14 +57,13 @@ final class DiskSpace {
    * could be stored without it, and the refusal would show in no log or metric.
    */
   boolean admits(long bytes) {
-    if (!refusing && !hasRoomFor(bytes)) {
+    if (measuresLeftToRefuse == 0 && !hasRoomFor(bytes)) {
       if (bytes > 4L * limits.batchBytes() && hasRoomFor(4L * limits.batchBytes())) {
         return false; // Only a large copy or transaction does not fit.
       }
-      refusing = true;
-      measuresSinceRefusal = 0;
+      measuresLeftToRefuse = MEASURES_PER_REFUSAL;
     }
-    return !refusing;
+    return measuresLeftToRefuse == 0;
   }
 
   /** New data is written twice: to the journal, and to a segment. */
@@ -90,7 +88,7 @@ final class DiskSpace {
 
   /** Tells whether publishes are being refused, or are about to be. */
   boolean isLow() {
-    return refusing || !hasRoomFor(limits.batchBytes());
+    return measuresLeftToRefuse > 0 || !hasRoomFor(limits.batchBytes());
   }
 
   void journaled(int bytes) {
@@ -123,7 +121,7 @@ final class DiskSpace {
           takenWhenMeasured = takenBefore;
           wantedBallastBytes = wanted;
           report(nowMs);
-          refusing &= ++measuresSinceRefusal < MEASURES_PER_REFUSAL;
+          measuresLeftToRefuse = Math.max(0, measuresLeftToRefuse - 1);
         });
   }
 

@@ -3,7 +3,9 @@ package io.sluice.broker.storage;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Locale;
@@ -39,6 +41,13 @@ record FileHeader(Kind kind, long epoch, long firstSequence) {
 
   static FileHeader read(FileWindow in, Kind kind, Path file) throws IOException {
     return decode(in.read(0, BYTES), kind, file);
+  }
+
+  /** Reads nothing of the file but its header. */
+  static void check(Path file, Kind kind) throws IOException {
+    try (InputStream in = Files.newInputStream(file)) {
+      decode(ByteBuffer.wrap(in.readNBytes(BYTES)), kind, file);
+    }
   }
 
   static FileHeader decode(ByteBuffer contents, Kind kind, Path file) throws StorageException {

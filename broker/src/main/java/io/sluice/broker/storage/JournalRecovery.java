@@ -3,7 +3,6 @@ package io.sluice.broker.storage;
 import io.sluice.broker.bytes.ByteReader;
 import io.sluice.broker.bytes.MalformedBytes;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.List;
@@ -70,9 +69,7 @@ final class JournalRecovery {
   /** Refuses a journal of a newer format, so that nothing is changed for its sake. */
   static void checkHeaders(Path directory, long firstSequence) throws IOException {
     for (Path file : JournalFiles.list(directory).tailMap(firstSequence).values()) {
-      try (FileWindow in = new FileWindow(file)) {
-        FileHeader.read(in, FileHeader.Kind.JOURNAL, file);
-      }
+      FileHeader.check(file, FileHeader.Kind.JOURNAL);
     }
   }
 
@@ -133,28 +130,23 @@ final class JournalRecovery {
       throw StorageException.damaged(
           file, offset, "the file that goes on with frame " + nextSequence + " is missing");
     }
-    // The chunks overlap, so that a header on the boundary is whole in one of them.
-    int step = FileWindow.WINDOW_BYTES - FrameHeader.BYTES;
-    for (long at = offset; at < in.size(); at += step) {
-      if (vouchesForNextFrame(in.read(at, FileWindow.WINDOW_BYTES))) {
-        throw StorageException.damaged(
-            file, offset, "frame " + nextSequence + " had been synced, and now fails its checksum");
-      }
+    if (isNextFrameVouchedFor()) {
+      throw StorageException.damaged(
+          file, offset, "frame " + nextSequence + " had been synced, and now fails its checksum");
     }
     return next != null && next.payloadBytes() > 0;
   }
 
-  private boolean vouchesForNextFrame(ByteBuffer chunk) {
-    long mostFrames = (in.size() - offset) / FrameHeader.BYTES + 1;
-    for (int i = 0; i <= chunk.limit() - FrameHeader.BYTES; i++) {
-      long ahead = Integer.toUnsignedLong(FrameHeader.numberAt(chunk, i) - (int) nextSequence);
-      if (ahead <= mostFrames && ahead > 0) {
-        FrameHeader later = FrameHeader.at(chunk, i, header.epoch());
-        if (later != null && ahead > later.unsynced()) {
-          return true;
-        }
+  private boolean isNextFrameVouchedFor() throws IOException {
+    for (long from = offset; ; ) {
+      DamagedFiles.Found later = DamagedFiles.nextFrame(in, header.epoch(), from, nextSequence + 1);
+      if (later == null) {
+        return false;
       }
+      if (later.numberFrom(nextSequence) - later.header().unsynced() > nextSequence) {
+        return true;
+      }
+      from = later.offset() + 1;
     }
-    return false;
   }
 }

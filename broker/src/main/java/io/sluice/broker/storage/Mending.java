@@ -195,7 +195,7 @@ final class Mending implements Mender {
   }
 
   private void noteUsed(Stream stream, EntryId id) {
-    highestUsed.merge(stream, id, (known, next) -> next.isAfter(known) ? next : known);
+    highestUsed.merge(stream, id, EntryId::max);
   }
 
   @Override

@@ -40,9 +40,8 @@ final class Segment {
   long quietSinceMs;
   boolean unreadable;
 
-  Segment(long id, long fileBytes) {
+  Segment(long id) {
     this.id = id;
-    this.fileBytes = fileBytes;
   }
 
   static long idOf(Path file) {

@@ -99,8 +99,7 @@ final class SegmentScan {
       throw new MalformedBytes("a block that may have been needed fails its checksum");
     }
     BlockPlace place = new BlockPlace(segment.id, (int) found.offset(), image.remaining(), 0);
-    StreamKey key =
-        BlockImage.readKey(new ByteReader(image.array(), image.position(), image.remaining()));
+    StreamKey key = BlockImage.readKey(image.duplicate());
     MalformedBytes.require(key.database() < Limits.DATABASES, "a block names no database");
     Stream stream = offline.state().databases().get(key.database()).get(key.name());
     if (stream == null

@@ -29,7 +29,7 @@ final class Segments {
   }
 
   Segment add(long id) {
-    Segment segment = new Segment(id, 0);
+    Segment segment = new Segment(id);
     byId.put(id, segment);
     unneeded.add(segment);
     return segment;
@@ -39,8 +39,7 @@ final class Segments {
   Segment holding(long id, int offset, int frameBytes) throws StorageException {
     Segment segment = byId.get(id);
     if (segment == null) {
-      throw StorageException.damaged(
-          new Segment(id, 0).pathIn(directory), 0, "the file is missing");
+      throw StorageException.damaged(Segment.pathOf(id, directory), 0, "the file is missing");
     }
     if ((long) offset + frameBytes > segment.fileBytes) {
       throw StorageException.damaged(

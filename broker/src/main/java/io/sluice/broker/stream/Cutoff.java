@@ -37,14 +37,14 @@ final class Cutoff {
     long excessBytes = excess(log.size() - summedBytes, retention.maxBytes());
     EntryId byAge = byAge(nowMs);
     if (blockIndex == log.blockCount()) {
-      return higher(
-          byAge, higher(byCount(log.open(), excessCount), byBytes(log.open(), excessBytes)));
+      return EntryId.max(
+          byAge, EntryId.max(byCount(log.open(), excessCount), byBytes(log.open(), excessBytes)));
     }
     Block block = log.block(blockIndex);
     if (excessCount >= block.live || excessBytes >= block.size || block.endsBefore(byAge)) {
       return block.lastId();
     }
-    return excessCount == 0 ? byAge : higher(byAge, byCount(block, excessCount));
+    return excessCount == 0 ? byAge : EntryId.max(byAge, byCount(block, excessCount));
   }
 
   /** Call this before any entry from the ID on is changed. */
@@ -105,9 +105,5 @@ final class Cutoff {
 
   private static long excess(long amount, long limit) {
     return limit == 0 ? 0 : Math.max(0, amount - limit);
-  }
-
-  static EntryId higher(EntryId one, EntryId other) {
-    return one.isAfter(other) ? one : other;
   }
 }

@@ -70,7 +70,7 @@ public final class Deletions {
   /** Tells whether any group has yet to reach the ID, or has it pending. */
   private static boolean isReferenced(Stream stream, EntryId id) {
     for (Group group : stream.groups().values()) {
-      if (id.isAfter(group.position()) || group.pending().get(id) != null) {
+      if (group.hasYetToAck(id)) {
         return true;
       }
     }

@@ -42,7 +42,7 @@ public final class Entry {
 
   /** Counts the fields that {@link #nextField} has not reached yet. */
   public int fieldsLeft() {
-    ByteReader rest = new ByteReader(names.array(), names.position(), names.remaining());
+    ByteReader rest = names.duplicate();
     int count = 0;
     for (; rest.hasRemaining(); count++) {
       rest.skipSized();

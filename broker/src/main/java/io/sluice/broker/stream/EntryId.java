@@ -35,6 +35,14 @@ public record EntryId(long ms, long seq) implements Comparable<EntryId> {
     return compare(ms, seq, other.ms, other.seq);
   }
 
+  public static EntryId max(EntryId one, EntryId other) {
+    return one.isAfter(other) ? one : other;
+  }
+
+  public static EntryId min(EntryId one, EntryId other) {
+    return one.isAfter(other) ? other : one;
+  }
+
   public boolean isAfter(EntryId other) {
     return compareTo(other) > 0;
   }

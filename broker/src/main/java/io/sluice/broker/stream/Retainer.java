@@ -126,18 +126,18 @@ public final class Retainer {
     int index = log.blockIndexOfCeiling(from);
     Block block = index < log.blockCount() ? log.block(index) : null;
     EntryId first =
-        block == null ? log.open().firstIdFrom(from) : Cutoff.higher(from, block.firstId());
+        block == null ? log.open().firstIdFrom(from) : EntryId.max(from, block.firstId());
     if (first == null || first.isAfter(to)) {
       return null;
     }
-    EntryId through = allDue ? to : lower(to, cutoff.within(index, nowMs));
+    EntryId through = allDue ? to : EntryId.min(to, cutoff.within(index, nowMs));
     if (first.isAfter(through)) {
       return null;
     }
     if (block == null) {
       return sliceOf(log.open(), first, through);
     }
-    through = lower(through, block.lastId());
+    through = EntryId.min(through, block.lastId());
     return canGoUnopened(block, through)
         ? new Slice(block, through)
         : sliceOf(open(block), first, through);
@@ -145,7 +145,7 @@ public final class Retainer {
 
   private static Slice sliceOf(NodeList nodes, EntryId from, EntryId through) {
     Node node = nodes.get(nodes.indexOfCeiling(from));
-    return new Slice(node, lower(through, node.lastId()));
+    return new Slice(node, EntryId.min(through, node.lastId()));
   }
 
   private boolean canGoUnopened(Block block, EntryId through) {
@@ -177,9 +177,5 @@ public final class Retainer {
       count += group.hasYetToAck(scanner.id()) ? 1 : 0;
     }
     return count;
-  }
-
-  private static EntryId lower(EntryId one, EntryId other) {
-    return one.isAfter(other) ? other : one;
   }
 }

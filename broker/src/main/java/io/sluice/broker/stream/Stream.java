@@ -244,7 +244,7 @@ public final class Stream {
   }
 
   void noteUsed(EntryId id) {
-    highestEverId = id.isAfter(highestEverId) ? id : highestEverId;
+    highestEverId = EntryId.max(highestEverId, id);
   }
 
   void restoreCounters(EntryId newLastId, long newEntriesAdded, EntryId newMaxDeletedId) {
@@ -342,7 +342,7 @@ public final class Stream {
   EntryId reachedByAll() {
     EntryId lowest = EntryId.MAX;
     for (Group group : groups.values()) {
-      lowest = lowest.isAfter(group.position()) ? group.position() : lowest;
+      lowest = EntryId.min(lowest, group.position());
     }
     return lowest;
   }

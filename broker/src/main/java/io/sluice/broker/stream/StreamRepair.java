@@ -80,7 +80,7 @@ public final class StreamRepair {
   public static void raiseLastId(Stream stream, EntryId used) {
     long added = stream.entriesAdded();
     stream.restoreCounters(
-        used.isAfter(stream.lastId()) ? used : stream.lastId(),
+        EntryId.max(stream.lastId(), used),
         Long.compareUnsigned(added, stream.length()) < 0 ? stream.length() : added,
         stream.maxDeletedId());
   }

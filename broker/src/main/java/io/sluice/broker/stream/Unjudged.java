@@ -33,7 +33,7 @@ final class Unjudged {
         reopened.add(new Range(next, range.to()));
       }
     }
-    frontier = id.isAfter(frontier) ? id : frontier;
+    frontier = EntryId.max(frontier, id);
   }
 
   void reopen(EntryId from, EntryId to) {

@@ -64,6 +64,11 @@ public final class ManualJournal implements Storage {
   }
 
   @Override
+  public Backup beginBackup(Backup.Receiver receiver) {
+    throw new UnsupportedOperationException();
+  }
+
+  @Override
   public StorageFigures figures() {
     throw new UnsupportedOperationException();
   }

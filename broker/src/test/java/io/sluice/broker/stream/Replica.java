@@ -15,7 +15,7 @@ final class Replica implements StreamEffects {
 
   @Override
   public void appended(Stream stream, EntryId first, int count, ByteReader packed) {
-    ByteReader own = new ByteReader(packed.array(), packed.position(), packed.remaining());
+    ByteReader own = packed.duplicate();
     copy.stream().append(first, count, own, copy.limits);
   }
 
