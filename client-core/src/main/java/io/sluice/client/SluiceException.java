@@ -34,6 +34,10 @@ public final class SluiceException extends RuntimeException {
     IDS_EXHAUSTED,
     /** Another subscription has taken this consumer name. */
     CONSUMER_REPLACED,
+    /** A delivery named in a commit is over, so nothing was acked or published. */
+    STALE_DELIVERY,
+    /** The topic or group is not in a state that allows the change. */
+    CONFLICT,
     /** No connection could be made, or it was lost. */
     UNAVAILABLE,
     /** The broker did not answer in time. */

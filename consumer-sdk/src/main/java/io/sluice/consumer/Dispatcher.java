@@ -204,7 +204,10 @@ final class Dispatcher implements ReconnectingStream.Listener {
   private void release(ReceiptList unstarted) {
     SubscribeRequest request =
         SubscribeRequest.newBuilder()
-            .addAllReleases(unstarted.receipts())
+            .addNacks(
+                io.sluice.v1.Nack.newBuilder()
+                    .setKind(io.sluice.v1.NackKind.NACK_KIND_RELEASE)
+                    .addAllReceipts(unstarted.receipts()))
             .setResetCredit(true)
             .build();
     if (unstarted.messages() > 0) {
@@ -214,8 +217,10 @@ final class Dispatcher implements ReconnectingStream.Listener {
   }
 
   private void report(ReceiptList acks, ReceiptList nacks) {
-    SubscribeRequest.Builder builder =
-        SubscribeRequest.newBuilder().addAllAcks(acks.receipts()).addAllNacks(nacks.receipts());
+    SubscribeRequest.Builder builder = SubscribeRequest.newBuilder().addAllAcks(acks.receipts());
+    if (nacks.messages() > 0) {
+      builder.addNacks(io.sluice.v1.Nack.newBuilder().addAllReceipts(nacks.receipts()));
+    }
     if (wantsMessages()) {
       window.grant(builder);
     }

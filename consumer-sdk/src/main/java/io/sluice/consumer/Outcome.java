@@ -18,7 +18,9 @@ public enum Outcome {
   /** A claim found that the message has been deleted from the topic. */
   DELETED,
   /** A claim's reply was full, and the message is untouched. Claim it again. */
-  REPLY_FULL;
+  REPLY_FULL,
+  /** Claim only: it waits behind an earlier message of its key, or has used up its attempts. */
+  HELD;
 
   static List<Outcome> fromWire(List<io.sluice.v1.Outcome> outcomes, int expected)
       throws InvalidProtocolBufferException {
@@ -34,6 +36,7 @@ public enum Outcome {
             case OUTCOME_STALE -> STALE;
             case OUTCOME_NOT_IDLE -> NOT_IDLE;
             case OUTCOME_DELETED -> DELETED;
+            case OUTCOME_HELD -> HELD;
             case OUTCOME_REPLY_FULL -> REPLY_FULL;
             case OUTCOME_UNSPECIFIED, UNRECOGNIZED ->
                 throw new InvalidProtocolBufferException("An outcome is newer than this SDK.");

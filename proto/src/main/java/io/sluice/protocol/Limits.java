@@ -38,6 +38,21 @@ public final class Limits {
   /** The longest ack deadline, and the longest delay on a nack. */
   public static final int MAX_DELAY_MS = 12 * 60 * 60_000;
 
+  /** The longest delay on a publish. */
+  public static final long MAX_PUBLISH_DELAY_MS = 366L * 24 * 60 * 60_000;
+
+  public static final int MAX_PARTITIONS = 1024;
+
+  public static final int MAX_DEDUP_ID_BYTES = 1024;
+
+  /** The most topics that one commit publishes to. */
+  public static final int MAX_COMMIT_TOPICS = 1000;
+
+  /** How much of a nack's error text is kept. */
+  public static final int MAX_ERROR_BYTES = 1024;
+
+  public static final int MAX_FILTER_HEADERS = 100;
+
   public static final int MAX_FETCH_WAIT_MS = 5 * 60_000;
 
   /** How often the broker sends a heartbeat on a subscription. */

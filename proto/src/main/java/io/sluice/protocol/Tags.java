@@ -30,8 +30,14 @@ public final class Tags {
   public static final int VALUE = (Message.VALUE_FIELD_NUMBER << 3) | SIZED;
   public static final int HEADER = (Message.HEADERS_FIELD_NUMBER << 3) | SIZED;
 
+  public static final int DEDUP_ID = (Message.DEDUP_ID_FIELD_NUMBER << 3) | SIZED;
+  public static final int DELAY = (Message.DELAY_MS_FIELD_NUMBER << 3) | VARINT;
+  public static final int DELIVER_AT = (Message.DELIVER_AT_MS_FIELD_NUMBER << 3) | VARINT;
+
   public static final int ID = (StoredMessage.ID_FIELD_NUMBER << 3) | SIZED;
   public static final int ATTEMPT = (StoredMessage.ATTEMPT_FIELD_NUMBER << 3) | VARINT;
+
+  public static final int FAILURES = (StoredMessage.FAILURES_FIELD_NUMBER << 3) | VARINT;
 
   public static final int HEADER_NAME = (Header.NAME_FIELD_NUMBER << 3) | SIZED;
   public static final int HEADER_VALUE = (Header.VALUE_FIELD_NUMBER << 3) | SIZED;

@@ -60,7 +60,7 @@ class ProtoFilesTest {
 
   @Test
   void aStoredMessageNumbersItsFieldsAsAMessageDoes() {
-    assertThat(Message.getDescriptor().getFields())
+    assertThat(Stream.of("key", "value", "headers").map(Message.getDescriptor()::findFieldByName))
         .allSatisfy(
             field ->
                 assertThat(

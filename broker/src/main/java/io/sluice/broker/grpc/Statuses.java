@@ -19,9 +19,9 @@ final class Statuses {
       case TOPIC_NOT_FOUND, GROUP_NOT_FOUND -> GrpcStatus.NOT_FOUND;
       case TOPIC_EXISTS, GROUP_EXISTS -> GrpcStatus.ALREADY_EXISTS;
       case OVERLOADED -> GrpcStatus.UNAVAILABLE;
-      case SEQUENCE_TOO_OLD, IDS_EXHAUSTED -> GrpcStatus.FAILED_PRECONDITION;
+      case SEQUENCE_TOO_OLD, IDS_EXHAUSTED, CONFLICT -> GrpcStatus.FAILED_PRECONDITION;
       case DATA_DAMAGED -> GrpcStatus.DATA_LOSS;
-      case CONSUMER_REPLACED -> GrpcStatus.ABORTED;
+      case CONSUMER_REPLACED, STALE_DELIVERY -> GrpcStatus.ABORTED;
     };
   }
 }

@@ -43,9 +43,10 @@ final class SubscribeCall implements Call.Handler {
     }
     long settled =
         Receipts.messages(request.getAcksList())
-            + Receipts.messages(request.getNacksList())
-            + Receipts.messages(request.getExtensionsList())
-            + Receipts.messages(request.getReleasesList());
+            + request.getNacksList().stream()
+                .mapToLong(nack -> Receipts.messages(nack.getReceiptsList()))
+                .sum()
+            + Receipts.messages(request.getExtensionsList());
     Fields.checkBatchSize(settled);
 
     Subscriber current = subscriber != null ? subscriber : newSubscriber(request.getOpen());
@@ -72,13 +73,17 @@ final class SubscribeCall implements Call.Handler {
   private void settle(SubscribeRequest request, Subscriber current) {
     Group group = current.seat.group();
     long nowMs = engine.nowMs();
-    Receipts receipts =
-        new Receipts()
-            .apply(Settlement.ACK, group, request.getAcksList())
-            .apply(Settlement.nackWithBackoff(nowMs), group, request.getNacksList())
-            .apply(
-                Settlement.extend(current.ackDeadlineMs, nowMs), group, request.getExtensionsList())
-            .apply(Settlement.nackWithDelay(0, nowMs), group, request.getReleasesList());
+    Receipts receipts = new Receipts().apply(Settlement.ACK, group, request.getAcksList());
+    for (io.sluice.v1.Nack nack : request.getNacksList()) {
+      receipts.apply(
+          nack.getKindValue() == 0
+              ? Settlement.nackWithBackoff(nowMs)
+              : Settlement.nackWithDelay(0, nowMs),
+          group,
+          nack.getReceiptsList());
+    }
+    receipts.apply(
+        Settlement.extend(current.ackDeadlineMs, nowMs), group, request.getExtensionsList());
     call.send(SubscribeResponse.newBuilder().setSettled(receipts.outcomes()).build());
   }
 

@@ -15,7 +15,9 @@ public enum ErrorCode {
   IDS_EXHAUSTED,
   CONSUMER_REPLACED,
   DISK_FULL,
-  DATA_DAMAGED;
+  DATA_DAMAGED,
+  STALE_DELIVERY,
+  CONFLICT;
 
   /** Tells whether the same request could succeed later with no change on the client's side. */
   public boolean isTemporary() {

@@ -73,7 +73,7 @@ class SubscribeTest extends StubsFixture {
         credit(1, 0)
             .addAcks(receiptOf(messages.get(0)))
             .addAcks(Receipt.getDefaultInstance())
-            .addNacks(receiptOf(messages.get(1)))
+            .addNacks(io.sluice.v1.Nack.newBuilder().addReceipts(receiptOf(messages.get(1))))
             .addExtensions(receiptOf(messages.get(2)))
             .build());
     assertThat(call.next(SubscribeResponse.parser()).getSettled().getOutcomesList())
@@ -87,7 +87,14 @@ class SubscribeTest extends StubsFixture {
     RawCall call = subscribe("c", credit(PLENTY, PLENTY));
     Receipt held = receiptOf(nextMessages(call).get(0));
 
-    call.send(credit(0, 0).addReleases(held).setResetCredit(true).build());
+    call.send(
+        credit(0, 0)
+            .addNacks(
+                io.sluice.v1.Nack.newBuilder()
+                    .setKind(io.sluice.v1.NackKind.NACK_KIND_RELEASE)
+                    .addReceipts(held))
+            .setResetCredit(true)
+            .build());
     assertThat(call.next(SubscribeResponse.parser()).getSettled().getOutcomesList())
         .containsExactly(OUTCOME_OK);
     assertThat(values(stubs.fetch(fetchOf("other")))).containsExactly("a");
