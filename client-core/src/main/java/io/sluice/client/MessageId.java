@@ -1,5 +1,10 @@
 package io.sluice.client;
 
+import io.sluice.client.internal.Checks;
+import io.sluice.protocol.Limits;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
 /**
  * Names a message within its topic. IDs rise within a partition.
  *
@@ -10,18 +15,23 @@ public record MessageId(int partition, long ms, long seq) implements Comparable<
   /** Below every message. */
   public static final MessageId START = new MessageId(0, 0, 0);
 
-  /**
-   * Reads the {@code ms-seq} form that {@link #toString} and Redis clients show, in partition 0.
-   */
+  private static final Pattern TEXT =
+      Pattern.compile("(?:([0-9]{1,4}):)?([0-9]{1,20})-([0-9]{1,20})");
+
+  /** Reads what {@link #toString} writes. */
   public static MessageId parse(String text) {
-    if (!text.matches("[0-9]{1,20}-[0-9]{1,20}")) {
-      throw new IllegalArgumentException("'" + text + "' is not an ID such as 1700000000000-0.");
+    Matcher parts = TEXT.matcher(text);
+    if (!parts.matches()) {
+      throw new IllegalArgumentException(
+          "'"
+              + text
+              + "' is not an ID such as 1700000000000-0, or 3:1700000000000-0 in partition 3.");
     }
-    int dash = text.indexOf('-');
+    int partition = parts.group(1) == null ? 0 : Integer.parseInt(parts.group(1));
     return new MessageId(
-        0,
-        Long.parseUnsignedLong(text.substring(0, dash)),
-        Long.parseUnsignedLong(text.substring(dash + 1)));
+        Checks.range("An ID's partition", partition, 0, Limits.MAX_PARTITIONS - 1),
+        Long.parseUnsignedLong(parts.group(2)),
+        Long.parseUnsignedLong(parts.group(3)));
   }
 
   @Override
@@ -34,8 +44,12 @@ public record MessageId(int partition, long ms, long seq) implements Comparable<
         : Long.compareUnsigned(ms, other.ms);
   }
 
+  /** Returns {@code ms-seq} as Redis clients show it, after {@code partition:} unless that is 0. */
   @Override
   public String toString() {
-    return Long.toUnsignedString(ms) + "-" + Long.toUnsignedString(seq);
+    return (partition == 0 ? "" : partition + ":")
+        + Long.toUnsignedString(ms)
+        + "-"
+        + Long.toUnsignedString(seq);
   }
 }

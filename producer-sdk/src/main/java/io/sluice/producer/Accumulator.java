@@ -7,6 +7,8 @@ import io.sluice.client.SluiceException.Reason;
 import io.sluice.client.internal.Channel;
 import io.sluice.client.internal.Checks;
 import io.sluice.client.internal.Failures;
+import io.sluice.client.internal.Ids;
+import io.sluice.client.internal.WireMessage;
 import io.sluice.protocol.Http2;
 import io.sluice.protocol.Limits;
 import io.sluice.v1.PublishRequest;
@@ -17,7 +19,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -51,7 +52,7 @@ final class Accumulator {
     }
   }
 
-  private final ByteString producerId = ByteString.copyFromUtf8(UUID.randomUUID().toString());
+  private final ByteString producerId = Ids.newProducerId();
   private final long maxBufferBytes;
   private final long deadlineMs;
   private final Runnable onReady;
@@ -73,7 +74,7 @@ final class Accumulator {
     this.onReady = onReady;
   }
 
-  synchronized CompletableFuture<MessageId> add(String topic, OutgoingMessage message) {
+  synchronized CompletableFuture<MessageId> add(String topic, WireMessage message) {
     int encodedBytes = message.encodedBytes();
     int charge = encodedBytes + Batch.MESSAGE_OVERHEAD_BYTES;
     if (closed || !hasRoomFor(charge)) {

@@ -4,6 +4,7 @@ import com.google.protobuf.CodedOutputStream;
 import io.sluice.client.MessageId;
 import io.sluice.client.SluiceException;
 import io.sluice.client.internal.Failures;
+import io.sluice.client.internal.WireMessage;
 import io.sluice.protocol.Http2;
 import io.sluice.protocol.Payloads;
 import io.sluice.v1.IdRange;
@@ -57,7 +58,7 @@ final class Batch {
     return !sealed && size + encodedBytes <= Http2.BATCH_BYTES;
   }
 
-  CompletableFuture<MessageId> add(OutgoingMessage message) {
+  CompletableFuture<MessageId> add(WireMessage message) {
     int needed = size + message.encodedBytes();
     if (needed > bytes.length) {
       bytes = Arrays.copyOf(bytes, Math.max(needed, Math.min(2 * size, Http2.BATCH_BYTES)));

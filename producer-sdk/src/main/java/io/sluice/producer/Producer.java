@@ -8,6 +8,7 @@ import io.sluice.client.MessageId;
 import io.sluice.client.SluiceException;
 import io.sluice.client.internal.Channel;
 import io.sluice.client.internal.Checks;
+import io.sluice.client.internal.WireMessage;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -77,7 +78,7 @@ public final class Producer implements AutoCloseable {
   public CompletableFuture<MessageId> send(
       String topic, byte @Nullable [] key, byte[] value, List<Header> headers) {
     try {
-      return sender.accumulator.add(topic, new OutgoingMessage(key, value, headers));
+      return sender.accumulator.add(topic, WireMessage.of(key, value, headers));
     } catch (SluiceException refused) {
       sender.accumulator.keepForFlush(refused);
       return CompletableFuture.failedFuture(refused);

@@ -122,13 +122,16 @@ public final class Channel {
   /** Makes a call, from any thread. Cancelling the future cancels the call. */
   public <T> CompletableFuture<T> call(
       Rpc rpc, MessageLite request, Decoder<T> decoder, long callDeadlineMs) {
+    return call(rpc, request.toByteArray(), decoder, callDeadlineMs);
+  }
+
+  <T> CompletableFuture<T> call(Rpc rpc, byte[] bytes, Decoder<T> decoder, long callDeadlineMs) {
     if (calls.size() >= MAX_OPEN_CALLS) {
       return CompletableFuture.failedFuture(
           new SluiceException(
               Reason.BUFFER_FULL,
               "The client has " + MAX_OPEN_CALLS + " calls under way. Wait for some to complete."));
     }
-    byte[] bytes = request.toByteArray();
     UnaryCall<T> call =
         new UnaryCall<>(this, rpc, Payloads.wrap(bytes, 0, bytes.length), decoder, callDeadlineMs);
     calls.add(call);

@@ -10,6 +10,8 @@ public enum Rpc {
   FETCH("sluice.v1.Broker/Fetch", true),
   ACK("sluice.v1.Broker/Ack", true),
   NACK("sluice.v1.Broker/Nack", true),
+  /** The outputs' producer ID and sequence make the broker answer a second one as a duplicate. */
+  COMMIT("sluice.v1.Broker/Commit", true),
   EXTEND("sluice.v1.Broker/Extend", true),
   /** A second claim would report the messages that the first took as not idle. */
   CLAIM("sluice.v1.Broker/Claim", false),
