@@ -1,6 +1,7 @@
 package io.sluice.client;
 
 import com.google.protobuf.ByteString;
+import com.google.protobuf.MessageLite;
 import io.sluice.client.internal.Channel;
 import io.sluice.client.internal.Checks;
 import io.sluice.client.internal.Futures;
@@ -18,17 +19,24 @@ import io.sluice.v1.ListGroupsRequest;
 import io.sluice.v1.ListGroupsResponse;
 import io.sluice.v1.ListTopicsRequest;
 import io.sluice.v1.ListTopicsResponse;
+import io.sluice.v1.PauseGroupRequest;
+import io.sluice.v1.RedriveRequest;
+import io.sluice.v1.SeekGroupRequest;
+import io.sluice.v1.SetPolicyRequest;
 import io.sluice.v1.SetRetentionRequest;
 import io.sluice.v1.Topic;
+import io.sluice.v1.UpdateTopicRequest;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Creates, lists, describes and deletes topics and groups. Any thread may use it. Its futures fail
- * with {@link SluiceException}, and complete on the client's I/O thread: do not block in them.
+ * Manages topics, groups and their dead letters. Any thread may use it. Its futures fail with
+ * {@link SluiceException}, and complete on the client's I/O thread: do not block in them.
  */
 public final class Admin implements AutoCloseable {
   private final Channel channel;
@@ -51,19 +59,27 @@ public final class Admin implements AutoCloseable {
     return channel.ping();
   }
 
-  /** Creates a topic that keeps everything. */
+  /** Creates a topic with one partition, that keeps everything. */
   public CompletableFuture<TopicInfo> createTopic(String topic) {
-    return createTopic(topic, Retention.KEEP_ALL);
+    return createTopic(topic, TopicSettings.DEFAULT);
+  }
+
+  public CompletableFuture<TopicInfo> createTopic(String topic, int partitions) {
+    return createTopic(topic, TopicSettings.DEFAULT.withPartitions(partitions));
   }
 
   public CompletableFuture<TopicInfo> createTopic(String topic, Retention retention) {
-    return channel.call(
+    return createTopic(topic, TopicSettings.DEFAULT.withRetention(retention));
+  }
+
+  public CompletableFuture<TopicInfo> createTopic(String topic, TopicSettings settings) {
+    return topicCall(
         Rpc.CREATE_TOPIC,
         CreateTopicRequest.newBuilder()
             .setTopic(Checks.topic(topic))
-            .setRetention(retention.toWire())
-            .build(),
-        reply -> infoOf(Topic.parseFrom(reply)));
+            .setPartitions(settings.partitions())
+            .setDedupWindowSeconds(settings.dedupWindowSeconds())
+            .setRetention(settings.retention().toWire()));
   }
 
   /** Lists every topic, in the byte order of their names. */
@@ -78,30 +94,41 @@ public final class Admin implements AutoCloseable {
                 reply -> {
                   ListTopicsResponse page = ListTopicsResponse.parseFrom(reply);
                   return new Page<>(
-                      page.getTopicsList().stream().map(Admin::infoOf).toList(),
+                      page.getTopicsList().stream().map(TopicInfo::fromWire).toList(),
                       page.getNextPageToken());
                 }));
   }
 
   public CompletableFuture<TopicInfo> describeTopic(String topic) {
-    return channel.call(
-        Rpc.DESCRIBE_TOPIC,
-        DescribeTopicRequest.newBuilder().setTopic(Checks.topic(topic)).build(),
-        reply -> infoOf(Topic.parseFrom(reply)));
+    return topicCall(
+        Rpc.DESCRIBE_TOPIC, DescribeTopicRequest.newBuilder().setTopic(Checks.topic(topic)));
   }
 
   /** Replaces a topic's whole retention. What is then due goes in the background. */
   public CompletableFuture<TopicInfo> setRetention(String topic, Retention retention) {
-    return channel.call(
+    return topicCall(
         Rpc.SET_RETENTION,
         SetRetentionRequest.newBuilder()
             .setTopic(Checks.topic(topic))
-            .setRetention(retention.toWire())
-            .build(),
-        reply -> infoOf(Topic.parseFrom(reply)));
+            .setRetention(retention.toWire()));
   }
 
-  /** Deletes a topic with its messages and groups. */
+  /**
+   * Raises the number of a topic's partitions. Keys then move between partitions, so an ordered
+   * group finishes all earlier messages before it delivers any later one.
+   */
+  public CompletableFuture<TopicInfo> setPartitions(String topic, int partitions) {
+    int checked = TopicSettings.DEFAULT.withPartitions(partitions).partitions();
+    return topicCall(Rpc.UPDATE_TOPIC, updateRequest(topic).setPartitions(checked));
+  }
+
+  /** Sets how long a topic remembers a dedup ID: from a second to a day. */
+  public CompletableFuture<TopicInfo> setDedupWindow(String topic, Duration window) {
+    int seconds = TopicSettings.DEFAULT.withDedupWindow(window).dedupWindowSeconds();
+    return topicCall(Rpc.UPDATE_TOPIC, updateRequest(topic).setDedupWindowSeconds(seconds));
+  }
+
+  /** Deletes a topic with its messages, delayed ones too, and its groups. Its dead letters stay. */
   public CompletableFuture<Void> deleteTopic(String topic) {
     return channel.call(
         Rpc.DELETE_TOPIC, DeleteTopicRequest.newBuilder().setTopic(Checks.topic(topic)).build());
@@ -110,6 +137,11 @@ public final class Admin implements AutoCloseable {
   /** Creates a group that begins at the topic's oldest message. */
   public CompletableFuture<GroupInfo> createGroup(String topic, String group) {
     return createGroup(groupRequest(topic, group));
+  }
+
+  /** The same, with what differs from the default policy. */
+  public CompletableFuture<GroupInfo> createGroup(String topic, String group, Policy policy) {
+    return createGroup(groupRequest(topic, group).setPolicy(policy.wire));
   }
 
   /** Creates a group that receives only the messages published from now on. */
@@ -137,19 +169,91 @@ public final class Admin implements AutoCloseable {
                 reply -> {
                   ListGroupsResponse page = ListGroupsResponse.parseFrom(reply);
                   return new Page<>(
-                      page.getGroupsList().stream().map(Admin::infoOf).toList(),
+                      page.getGroupsList().stream().map(GroupInfo::fromWire).toList(),
                       page.getNextPageToken());
                 }));
   }
 
   public CompletableFuture<GroupInfo> describeGroup(String topic, String group) {
-    return channel.call(
+    return groupCall(
         Rpc.DESCRIBE_GROUP,
         DescribeGroupRequest.newBuilder()
             .setTopic(Checks.topic(topic))
-            .setGroup(Checks.group(group))
-            .build(),
-        reply -> infoOf(Group.parseFrom(reply)));
+            .setGroup(Checks.group(group)));
+  }
+
+  /**
+   * Changes the settings that the policy has, and leaves the group's others. A missing topic or
+   * group is created.
+   */
+  public CompletableFuture<GroupInfo> setPolicy(String topic, String group, Policy changes) {
+    return groupCall(Rpc.SET_POLICY, policyRequest(topic, group).setPolicy(changes.wire));
+  }
+
+  /** Has a group behave as in Redis. It fails with {@code CONFLICT} while anything is pending. */
+  public CompletableFuture<GroupInfo> removePolicy(String topic, String group) {
+    return groupCall(Rpc.SET_POLICY, policyRequest(topic, group).setRemove(true));
+  }
+
+  /**
+   * Moves a group to the oldest message. Like every seek, it forgets what the group has pending.
+   */
+  public CompletableFuture<GroupInfo> seekToStart(String topic, String group) {
+    return groupCall(Rpc.SEEK_GROUP, seekRequest(topic, group).setStart(true));
+  }
+
+  /** Moves a group past every message that the topic now holds. */
+  public CompletableFuture<GroupInfo> seekToEnd(String topic, String group) {
+    return groupCall(Rpc.SEEK_GROUP, seekRequest(topic, group).setEnd(true));
+  }
+
+  /** Moves a group to this message, or the first after it. Only the ID's partition moves. */
+  public CompletableFuture<GroupInfo> seek(String topic, String group, MessageId id) {
+    return groupCall(Rpc.SEEK_GROUP, seekRequest(topic, group).setId(Ids.toWire(id)));
+  }
+
+  /** Moves a group to the first message that was stored at or after this time. */
+  public CompletableFuture<GroupInfo> seek(String topic, String group, Instant time) {
+    long ms =
+        Checks.millis(
+            "The time since 1970", Duration.between(Instant.EPOCH, time), 0, Long.MAX_VALUE);
+    return groupCall(Rpc.SEEK_GROUP, seekRequest(topic, group).setTimeMs(ms));
+  }
+
+  /** Stops a group's deliveries. Acks, nacks and deadlines work as before. */
+  public CompletableFuture<GroupInfo> pause(String topic, String group) {
+    return setPaused(topic, group, true);
+  }
+
+  public CompletableFuture<GroupInfo> resume(String topic, String group) {
+    return setPaused(topic, group, false);
+  }
+
+  /**
+   * Moves the dead letters that a group now has back to it, and to no other group. While the group
+   * holds as many messages as it may, this waits for its consumers, and fails with {@code CONFLICT}
+   * if they make no room within the deadline. What was moved before a failure stays moved, and
+   * cancelling the future stops after the page in hand.
+   */
+  public CompletableFuture<RedriveResult> redrive(String topic, String group) {
+    return redrive(topic, group, null, null);
+  }
+
+  /**
+   * The same, for a range of IDs in the dead-letter topic. Both ends are included, and null means
+   * the oldest or the newest.
+   */
+  public CompletableFuture<RedriveResult> redrive(
+      String topic, String group, @Nullable MessageId first, @Nullable MessageId last) {
+    RedriveRequest.Builder request =
+        RedriveRequest.newBuilder().setTopic(Checks.topic(topic)).setGroup(Checks.group(group));
+    if (first != null) {
+      request.setStart(Ids.toWire(first));
+    }
+    if (last != null) {
+      request.setEnd(Ids.toWire(last));
+    }
+    return Redrive.start(channel, request);
   }
 
   /** Deletes a group, and forgets what it had pending. */
@@ -180,7 +284,40 @@ public final class Admin implements AutoCloseable {
   }
 
   private CompletableFuture<GroupInfo> createGroup(CreateGroupRequest.Builder request) {
-    return channel.call(Rpc.CREATE_GROUP, request.build(), reply -> infoOf(Group.parseFrom(reply)));
+    return groupCall(Rpc.CREATE_GROUP, request);
+  }
+
+  private static UpdateTopicRequest.Builder updateRequest(String topic) {
+    return UpdateTopicRequest.newBuilder().setTopic(Checks.topic(topic));
+  }
+
+  private static SetPolicyRequest.Builder policyRequest(String topic, String group) {
+    return SetPolicyRequest.newBuilder()
+        .setTopic(Checks.topic(topic))
+        .setGroup(Checks.group(group));
+  }
+
+  private static SeekGroupRequest.Builder seekRequest(String topic, String group) {
+    return SeekGroupRequest.newBuilder()
+        .setTopic(Checks.topic(topic))
+        .setGroup(Checks.group(group));
+  }
+
+  private CompletableFuture<GroupInfo> setPaused(String topic, String group, boolean paused) {
+    return groupCall(
+        Rpc.PAUSE_GROUP,
+        PauseGroupRequest.newBuilder()
+            .setTopic(Checks.topic(topic))
+            .setGroup(Checks.group(group))
+            .setPaused(paused));
+  }
+
+  private CompletableFuture<TopicInfo> topicCall(Rpc rpc, MessageLite.Builder request) {
+    return channel.call(rpc, request.build(), reply -> TopicInfo.fromWire(Topic.parseFrom(reply)));
+  }
+
+  private CompletableFuture<GroupInfo> groupCall(Rpc rpc, MessageLite.Builder request) {
+    return channel.call(rpc, request.build(), reply -> GroupInfo.fromWire(Group.parseFrom(reply)));
   }
 
   private record Page<T>(List<T> items, ByteString nextToken) {}
@@ -209,37 +346,6 @@ public final class Admin implements AutoCloseable {
           }
         },
         all::completeExceptionally);
-  }
-
-  private static TopicInfo infoOf(Topic topic) {
-    return new TopicInfo(
-        topic.getName(),
-        topic.getPartitionsCount(),
-        topic.getMessages(),
-        topic.getGroups(),
-        topic.getMemoryBytes(),
-        topic.getBytes(),
-        Retention.fromWire(topic.getRetention()));
-  }
-
-  private static GroupInfo infoOf(Group group) {
-    List<GroupInfo.Member> members =
-        group.getConsumersList().stream()
-            .map(
-                member ->
-                    new GroupInfo.Member(
-                        member.getName(),
-                        member.getPending(),
-                        Duration.ofMillis(member.getIdleMs())))
-            .toList();
-    return new GroupInfo(
-        group.getTopic(),
-        group.getName(),
-        group.getLag(),
-        group.getPending(),
-        Duration.ofMillis(group.getLagMs()),
-        group.getConsumerCount(),
-        members);
   }
 
   /** The settings of an {@link Admin}. */

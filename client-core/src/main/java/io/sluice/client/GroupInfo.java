@@ -1,7 +1,10 @@
 package io.sluice.client;
 
+import io.sluice.client.internal.Ids;
+import io.sluice.v1.Group;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * A group at one moment.
@@ -10,6 +13,11 @@ import java.util.List;
  * @param pending how many it has delivered that are not yet acked
  * @param oldestUnacked the age of the oldest message not yet acked, delivered or not
  * @param consumers the first 500 by name; empty in a listing
+ * @param positions for each partition, the highest ID delivered
+ * @param policy empty if a Redis client made the group, and it has been given none
+ * @param inFlight how many messages its consumers have now
+ * @param held how many wait for a retry or behind their key. Each is also in lag or pending
+ * @param deadLetters how many messages its dead-letter topic holds
  */
 public record GroupInfo(
     String topic,
@@ -18,7 +26,14 @@ public record GroupInfo(
     long pending,
     Duration oldestUnacked,
     int consumerCount,
-    List<Member> consumers) {
+    List<Member> consumers,
+    List<MessageId> positions,
+    Optional<Policy> policy,
+    boolean paused,
+    long inFlight,
+    long held,
+    String deadLetterTopic,
+    long deadLetters) {
 
   /**
    * One consumer of the group.
@@ -27,4 +42,27 @@ public record GroupInfo(
    * @param idle the time since it last asked for messages
    */
   public record Member(String name, long pending, Duration idle) {}
+
+  static GroupInfo fromWire(Group group) {
+    return new GroupInfo(
+        group.getTopic(),
+        group.getName(),
+        group.getLag(),
+        group.getPending(),
+        Duration.ofMillis(group.getLagMs()),
+        group.getConsumerCount(),
+        group.getConsumersList().stream()
+            .map(
+                each ->
+                    new Member(
+                        each.getName(), each.getPending(), Duration.ofMillis(each.getIdleMs())))
+            .toList(),
+        group.getPositionsList().stream().map(Ids::fromWire).toList(),
+        group.hasPolicy() ? Optional.of(new Policy(group.getPolicy())) : Optional.empty(),
+        group.getPaused(),
+        group.getInFlight(),
+        group.getHeld(),
+        group.getDeadLetterTopic(),
+        group.getDeadLetters());
+  }
 }

@@ -19,17 +19,20 @@ import java.util.OptionalLong;
  * @param whenAcked a message also goes as soon as every group has acked it, if there are groups
  * @param discardUnacked a message beyond a limit goes even if a group has not acked it. The broker
  *     refuses this without a limit
+ * @param compact a message also goes once a later one has its key and every group has acked it
  */
 public record Retention(
     Optional<Duration> maxAge,
     OptionalLong maxBytes,
     OptionalLong maxCount,
     boolean whenAcked,
-    boolean discardUnacked) {
+    boolean discardUnacked,
+    boolean compact) {
 
   /** The default. */
   public static final Retention KEEP_ALL =
-      new Retention(Optional.empty(), OptionalLong.empty(), OptionalLong.empty(), false, false);
+      new Retention(
+          Optional.empty(), OptionalLong.empty(), OptionalLong.empty(), false, false, false);
 
   public Retention {
     maxAge.ifPresent(age -> Checks.millis("The maximum age", age, 1, Long.MAX_VALUE));
@@ -38,23 +41,29 @@ public record Retention(
   }
 
   public Retention withMaxAge(Duration age) {
-    return new Retention(Optional.of(age), maxBytes, maxCount, whenAcked, discardUnacked);
+    return new Retention(Optional.of(age), maxBytes, maxCount, whenAcked, discardUnacked, compact);
   }
 
   public Retention withMaxBytes(long bytes) {
-    return new Retention(maxAge, OptionalLong.of(bytes), maxCount, whenAcked, discardUnacked);
+    return new Retention(
+        maxAge, OptionalLong.of(bytes), maxCount, whenAcked, discardUnacked, compact);
   }
 
   public Retention withMaxCount(long count) {
-    return new Retention(maxAge, maxBytes, OptionalLong.of(count), whenAcked, discardUnacked);
+    return new Retention(
+        maxAge, maxBytes, OptionalLong.of(count), whenAcked, discardUnacked, compact);
   }
 
   public Retention withWhenAcked(boolean on) {
-    return new Retention(maxAge, maxBytes, maxCount, on, discardUnacked);
+    return new Retention(maxAge, maxBytes, maxCount, on, discardUnacked, compact);
   }
 
   public Retention withDiscardUnacked(boolean on) {
-    return new Retention(maxAge, maxBytes, maxCount, whenAcked, on);
+    return new Retention(maxAge, maxBytes, maxCount, whenAcked, on, compact);
+  }
+
+  public Retention withCompact(boolean on) {
+    return new Retention(maxAge, maxBytes, maxCount, whenAcked, discardUnacked, on);
   }
 
   io.sluice.v1.Retention toWire() {
@@ -64,6 +73,7 @@ public record Retention(
         .setMaxCount(maxCount.orElse(0))
         .setWhenAcked(whenAcked)
         .setDiscardUnacked(discardUnacked)
+        .setCompact(compact)
         .build();
   }
 
@@ -73,7 +83,8 @@ public record Retention(
         limit(wire.getMaxBytes()),
         limit(wire.getMaxCount()),
         wire.getWhenAcked(),
-        wire.getDiscardUnacked());
+        wire.getDiscardUnacked(),
+        wire.getCompact());
   }
 
   private static OptionalLong limit(long wire) {

@@ -1,11 +1,16 @@
 package io.sluice.client;
 
+import io.sluice.v1.Topic;
+import java.time.Duration;
+
 /**
  * A topic at one moment.
  *
  * @param messages how many it holds
  * @param memoryBytes the broker's memory that its messages and groups take
  * @param bytes the stored size of its messages, in memory and on disk
+ * @param dedupWindow how long it remembers a dedup ID
+ * @param delayed how many delayed messages wait to enter it
  */
 public record TopicInfo(
     String name,
@@ -14,4 +19,20 @@ public record TopicInfo(
     int groups,
     long memoryBytes,
     long bytes,
-    Retention retention) {}
+    Retention retention,
+    Duration dedupWindow,
+    long delayed) {
+
+  static TopicInfo fromWire(Topic topic) {
+    return new TopicInfo(
+        topic.getName(),
+        topic.getPartitionsCount(),
+        topic.getMessages(),
+        topic.getGroups(),
+        topic.getMemoryBytes(),
+        topic.getBytes(),
+        Retention.fromWire(topic.getRetention()),
+        Duration.ofSeconds(topic.getDedupWindowSeconds()),
+        topic.getDelayed());
+  }
+}

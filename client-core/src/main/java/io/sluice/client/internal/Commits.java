@@ -53,34 +53,35 @@ public final class Commits {
   public CompletableFuture<List<MessageId>> commit(
       List<AckRequest> acks, List<OutgoingMessage> outputs) {
     CompletableFuture<List<MessageId>> ids = new CompletableFuture<>();
-    Futures.onDone(
-        commitForResults(acks, outputs),
-        results -> ids.complete(results.stream().map(SendResult::id).toList()),
-        ids::completeExceptionally);
+    try {
+      Futures.onDone(
+          commit(
+              new EncodedCommit(acks, outputs),
+              System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(channel.deadlineMs())),
+          results -> ids.complete(results.stream().map(SendResult::id).toList()),
+          ids::completeExceptionally);
+    } catch (SluiceException refused) {
+      ids.completeExceptionally(refused);
+    }
     return ids;
   }
 
-  /** The same, but tells which outputs were duplicates or are delayed. */
-  public CompletableFuture<List<SendResult>> commitForResults(
-      List<AckRequest> acks, List<OutgoingMessage> outputs) {
-    try {
-      Call call =
-          new Call(
-              new EncodedCommit(acks, outputs),
-              System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(channel.deadlineMs()),
-              new CompletableFuture<>());
-      if (outputs.isEmpty()) {
-        send(call, call.commit().request(ByteString.EMPTY, 0), channel.deadlineMs(), () -> {});
-      } else {
-        ProducerId id = takeIdOrWait(call);
-        if (id != null) {
-          sendAs(id, call, channel.deadlineMs());
-        }
-      }
+  /** The same, for a commit whose time has been running since before this call. */
+  public CompletableFuture<List<SendResult>> commit(EncodedCommit commit, long deadlineNanos) {
+    Call call = new Call(commit, deadlineNanos, new CompletableFuture<>());
+    if (commit.outputCount() == 0) {
+      send(call, commit.request(ByteString.EMPTY, 0), () -> {});
       return call.result();
-    } catch (SluiceException refused) {
-      return CompletableFuture.failedFuture(refused);
     }
+    try {
+      ProducerId id = takeIdOrWait(call);
+      if (id != null) {
+        sendAs(id, call);
+      }
+    } catch (SluiceException refused) {
+      call.result().completeExceptionally(refused);
+    }
+    return call.result();
   }
 
   private synchronized @Nullable ProducerId takeIdOrWait(Call call) {
@@ -103,13 +104,17 @@ public final class Commits {
     return null;
   }
 
-  private void sendAs(ProducerId id, Call call, long deadlineMs) {
-    send(call, call.commit().request(id.bytes, ++id.sequence), deadlineMs, () -> passOn(id));
+  private void sendAs(ProducerId id, Call call) {
+    send(call, call.commit().request(id.bytes, ++id.sequence), () -> passOn(id));
   }
 
-  private void send(Call call, byte[] request, long deadlineMs, Runnable onEnd) {
+  private void send(Call call, byte[] request, Runnable onEnd) {
+    long leftMs = TimeUnit.NANOSECONDS.toMillis(call.deadlineNanos() - System.nanoTime() + 999_999);
     Futures.onDone(
-        channel.call(Rpc.COMMIT, request, call.commit()::results, deadlineMs),
+        leftMs > 0
+            ? channel.call(Rpc.COMMIT, request, call.commit()::results, leftMs)
+            : CompletableFuture.<List<SendResult>>failedFuture(
+                Failures.timedOut(channel.deadlineMs(), false, null)),
         results -> {
           onEnd.run();
           call.result().complete(results);
@@ -124,7 +129,7 @@ public final class Commits {
   private static Throwable clarified(Call call, Throwable failure) {
     return failure instanceof SluiceException refusal
             && refusal.reason() == Reason.STALE_DELIVERY
-            && call.commit().hasOutputs()
+            && call.commit().outputCount() > 0
         ? new SluiceException(refusal.reason(), false, refusal.getMessage(), null)
         : failure;
   }
@@ -139,18 +144,8 @@ public final class Commits {
       }
     }
     // As a new task, since a long line of calls that fail at once would overflow the stack.
-    if (!channel.execute(() -> sendAfterWait(id, next))) {
+    if (!channel.execute(() -> sendAs(id, next))) {
       next.result().completeExceptionally(Failures.closed(false));
-    }
-  }
-
-  private void sendAfterWait(ProducerId id, Call call) {
-    long leftMs = TimeUnit.NANOSECONDS.toMillis(call.deadlineNanos() - System.nanoTime());
-    if (leftMs > 0) {
-      sendAs(id, call, leftMs);
-    } else {
-      passOn(id);
-      call.result().completeExceptionally(Failures.timedOut(channel.deadlineMs(), false, null));
     }
   }
 

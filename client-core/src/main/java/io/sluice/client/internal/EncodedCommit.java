@@ -1,19 +1,20 @@
 package io.sluice.client.internal;
 
 import com.google.protobuf.ByteString;
+import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.CodedOutputStream;
 import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.UnsafeByteOperations;
+import com.google.protobuf.WireFormat;
 import io.sluice.client.OutgoingMessage;
 import io.sluice.client.SendResult;
 import io.sluice.client.SluiceException;
 import io.sluice.protocol.Limits;
+import io.sluice.protocol.Payloads;
 import io.sluice.v1.AckRequest;
 import io.sluice.v1.CommitRequest;
 import io.sluice.v1.CommitResponse;
-import io.sluice.v1.IdRange;
 import io.sluice.v1.PublishRequest;
-import io.sluice.v1.PublishResponse;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -23,7 +24,10 @@ import java.util.List;
 import java.util.Map;
 
 /** A {@code CommitRequest} that lacks only its producer ID and sequence, and reads its reply. */
-final class EncodedCommit {
+public final class EncodedCommit {
+  private static final int PUBLISHED_TAG =
+      (CommitResponse.PUBLISHED_FIELD_NUMBER << 3) | WireFormat.WIRETYPE_LENGTH_DELIMITED;
+
   /** One topic's outputs, and where each stood among all of them. */
   private record Part(String topic, List<Integer> positions, ByteString messages) {}
 
@@ -32,7 +36,7 @@ final class EncodedCommit {
   private final int outputCount;
 
   /** Copies the messages. Throws a {@link SluiceException} for what the broker would refuse. */
-  EncodedCommit(List<AckRequest> acks, List<OutgoingMessage> outputs) {
+  public EncodedCommit(List<AckRequest> acks, List<OutgoingMessage> outputs) {
     this.acks = CommitRequest.newBuilder().addAllAcks(acks).build().toByteString();
     this.outputCount = outputs.size();
     Map<String, List<Integer>> positionsByTopic = new LinkedHashMap<>();
@@ -56,8 +60,16 @@ final class EncodedCommit {
         });
   }
 
-  boolean hasOutputs() {
-    return outputCount > 0;
+  public int outputCount() {
+    return outputCount;
+  }
+
+  public int outputBytes() {
+    return parts.stream().mapToInt(part -> part.messages().size()).sum();
+  }
+
+  public List<String> topics() {
+    return parts.stream().map(Part::topic).toList();
   }
 
   byte[] request(ByteString producerId, long sequence) {
@@ -87,18 +99,23 @@ final class EncodedCommit {
 
   /** Returns one result for each output, in the order that they were given. */
   List<SendResult> results(ByteBuffer reply) throws IOException {
-    List<PublishResponse> published = CommitResponse.parseFrom(reply).getPublishedList();
+    List<PublishReply> published = new ArrayList<>();
+    CodedInputStream in = Payloads.reader(reply);
+    for (int tag; (tag = in.readTag()) != 0; ) {
+      if (tag == PUBLISHED_TAG) {
+        published.add(new PublishReply(in.readBytes().newCodedInput()));
+      } else {
+        in.skipField(tag);
+      }
+    }
     SendResult[] results = new SendResult[outputCount];
     for (int i = 0; i < parts.size(); i++) {
       List<Integer> positions = parts.get(i).positions();
-      if (i >= published.size() || Ids.count(published.get(i).getIdsList()) != positions.size()) {
+      if (i >= published.size() || published.get(i).ids() != positions.size()) {
         throw new InvalidProtocolBufferException("The reply does not match the request.");
       }
-      int next = 0;
-      for (IdRange range : published.get(i).getIdsList()) {
-        for (int offset = 0; offset < range.getCount(); offset++) {
-          results[positions.get(next++)] = Ids.resultAt(range, offset);
-        }
+      for (int position : positions) {
+        results[position] = published.get(i).nextResult();
       }
     }
     return List.of(results);

@@ -22,10 +22,17 @@ public enum Rpc {
   LIST_TOPICS("sluice.v1.Admin/ListTopics", true),
   DESCRIBE_TOPIC("sluice.v1.Admin/DescribeTopic", true),
   SET_RETENTION("sluice.v1.Admin/SetRetention", true),
+  UPDATE_TOPIC("sluice.v1.Admin/UpdateTopic", true),
   DELETE_TOPIC("sluice.v1.Admin/DeleteTopic", false),
   CREATE_GROUP("sluice.v1.Admin/CreateGroup", false),
   LIST_GROUPS("sluice.v1.Admin/ListGroups", true),
   DESCRIBE_GROUP("sluice.v1.Admin/DescribeGroup", true),
+  SET_POLICY("sluice.v1.Admin/SetPolicy", true),
+  /** A second seek would undo what consumers have done since the first, or skip new messages. */
+  SEEK_GROUP("sluice.v1.Admin/SeekGroup", false),
+  PAUSE_GROUP("sluice.v1.Admin/PauseGroup", true),
+  /** A second one would miscount, and could move messages that have failed again since. */
+  REDRIVE("sluice.v1.Admin/Redrive", false),
   DELETE_GROUP("sluice.v1.Admin/DeleteGroup", false),
   TAKE_BACKUP("sluice.v1.Backups/TakeBackup", false),
   HEALTH("grpc.health.v1.Health/Check", true);
