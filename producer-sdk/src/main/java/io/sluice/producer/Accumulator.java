@@ -1,11 +1,11 @@
 package io.sluice.producer;
 
 import com.google.protobuf.ByteString;
-import io.sluice.client.MessageId;
 import io.sluice.client.SluiceException;
 import io.sluice.client.SluiceException.Reason;
 import io.sluice.client.internal.Channel;
 import io.sluice.client.internal.Checks;
+import io.sluice.client.internal.EncodedCommit;
 import io.sluice.client.internal.Failures;
 import io.sluice.client.internal.Ids;
 import io.sluice.client.internal.WireMessage;
@@ -18,9 +18,11 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,12 +36,17 @@ final class Accumulator {
   /** Within the broker's window, so that it recognises the retry of any batch in flight. */
   private static final int MAX_IN_FLIGHT_PER_TOPIC = Limits.PRODUCER_WINDOW;
 
-  /** One topic's batches, oldest first. It exists only while it has some. */
+  /** One topic's batches, oldest first. It exists only while it has some, or an atomic send. */
   static final class Lane {
     private final String topic;
     private final ArrayDeque<Batch> waiting = new ArrayDeque<>();
     private int inFlight;
     private int lastBatchBytes;
+
+    private @Nullable Batch lastBatch;
+
+    /** The newest atomic send to the topic, until it is answered. */
+    private @Nullable AtomicSend barrier;
 
     private Lane(String topic) {
       this.topic = topic;
@@ -47,6 +54,7 @@ final class Accumulator {
 
     private boolean canSend() {
       return !waiting.isEmpty()
+          && !waiting.getFirst().held
           && inFlight < MAX_IN_FLIGHT_PER_TOPIC
           && (inFlight == 0 || waiting.getFirst().sealed);
     }
@@ -62,6 +70,8 @@ final class Accumulator {
   /** Every batch that is not yet confirmed or failed, oldest first. */
   private final Set<Batch> unsettled = new LinkedHashSet<>();
 
+  private final Set<AtomicSend> unsettledAtomic = new LinkedHashSet<>();
+
   private long bufferedBytes;
   private long sequence;
   private @Nullable SluiceException failureSinceFlush;
@@ -74,31 +84,59 @@ final class Accumulator {
     this.onReady = onReady;
   }
 
-  synchronized CompletableFuture<MessageId> add(String topic, WireMessage message) {
+  synchronized void add(String topic, WireMessage message, CompletableFuture<?> future) {
     int encodedBytes = message.encodedBytes();
-    int charge = encodedBytes + Batch.MESSAGE_OVERHEAD_BYTES;
+    int charge = encodedBytes + PendingSend.MESSAGE_OVERHEAD_BYTES;
     if (closed || !hasRoomFor(charge)) {
       awaitRoomFor(charge);
     }
-    Lane lane = lanes.get(topic);
-    if (lane == null) {
-      lane = new Lane(Checks.topic(topic));
-      lanes.put(topic, lane);
-    }
+    Lane lane = laneOf(topic);
     Batch batch = lane.waiting.peekLast();
     if (batch == null || !batch.hasRoomFor(encodedBytes)) {
       batch = startBatch(lane, encodedBytes);
     }
     bufferedBytes += charge;
-    return batch.add(message);
+    batch.add(message, future);
+  }
+
+  /** Gives an atomic send its place after what has been sent to its topics. */
+  synchronized AtomicSend add(EncodedCommit commit) {
+    awaitRoomFor(PendingSend.charge(commit.outputCount(), commit.outputBytes()));
+    List<Lane> touched = commit.topics().stream().map(this::laneOf).toList();
+    // A topic's batches end in order, and so do its atomic sends, so the newest of each will do.
+    List<PendingSend> before =
+        touched.stream()
+            .flatMap(lane -> Stream.<@Nullable PendingSend>of(lane.lastBatch, lane.barrier))
+            .filter(Objects::nonNull)
+            .toList();
+    AtomicSend send = new AtomicSend(commit, deadlineMs, before);
+    for (Lane lane : touched) {
+      if (!lane.waiting.isEmpty()) {
+        seal(lane.waiting.getLast());
+        offer(lane);
+      }
+      lane.barrier = send;
+    }
+    unsettledAtomic.add(send);
+    bufferedBytes += send.chargedBytes();
+    return send;
+  }
+
+  private Lane laneOf(String topic) {
+    Lane lane = lanes.get(topic);
+    if (lane == null) {
+      lane = new Lane(Checks.topic(topic));
+      lanes.put(topic, lane);
+    }
+    return lane;
   }
 
   /** An empty buffer takes any message, so that a small limit cannot shut a large one out. */
-  private boolean hasRoomFor(int charge) {
+  private boolean hasRoomFor(long charge) {
     return bufferedBytes == 0 || bufferedBytes + charge <= maxBufferBytes;
   }
 
-  private void awaitRoomFor(int charge) {
+  private void awaitRoomFor(long charge) {
     long giveUpNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(deadlineMs);
     while (!closed && !hasRoomFor(charge)) {
       long leftNanos = giveUpNanos - System.nanoTime();
@@ -131,15 +169,23 @@ final class Accumulator {
             .setSequence(++sequence)
             .build();
     int capacity = Math.max(firstMessageBytes, Math.min(lane.lastBatchBytes, Http2.BATCH_BYTES));
-    long deadlineNanos = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(deadlineMs);
-    Batch batch = new Batch(lane, envelope, capacity, deadlineNanos);
+    Batch batch = new Batch(lane, envelope, capacity, deadlineMs);
+    if (lane.barrier != null) {
+      batch.held = true;
+      lane.barrier.followers.add(batch);
+    }
+    lane.lastBatch = batch;
     lane.waiting.addLast(batch);
     unsettled.add(batch);
+    offer(lane);
+    return batch;
+  }
+
+  private void offer(Lane lane) {
     boolean wasIdle = ready.isEmpty();
     if (lane.canSend() && ready.add(lane) && wasIdle) {
       onReady.run();
     }
-    return batch;
   }
 
   private static void seal(Batch batch) {
@@ -175,6 +221,20 @@ final class Accumulator {
     release(batch);
   }
 
+  /** Frees the room of an atomic send, and lets the batches behind it go. */
+  synchronized void answered(AtomicSend send) {
+    send.followers.forEach(batch -> batch.held = false);
+    for (String topic : send.commit.topics()) {
+      Lane lane = laneOf(topic);
+      if (lane.barrier == send) {
+        lane.barrier = null;
+      }
+      offer(lane);
+      removeIfIdle(lane);
+    }
+    free(send);
+  }
+
   /** Frees the room of a batch that is not in flight. */
   synchronized void giveUp(Batch batch) {
     batch.lane.waiting.remove(batch);
@@ -185,18 +245,27 @@ final class Accumulator {
     Lane lane = batch.lane;
     if (lane.canSend()) {
       ready.add(lane);
-    } else if (lane.inFlight == 0) {
+    }
+    removeIfIdle(lane);
+    free(batch);
+  }
+
+  private void removeIfIdle(Lane lane) {
+    if (lane.waiting.isEmpty() && lane.inFlight == 0 && lane.barrier == null) {
       lanes.remove(lane.topic);
       ready.remove(lane);
     }
-    bufferedBytes -= batch.chargedBytes();
+  }
+
+  private void free(PendingSend send) {
+    bufferedBytes -= send.chargedBytes();
     notifyAll();
   }
 
-  /** Notes that a batch's futures are complete. Until then a flush still waits for it. */
-  synchronized void settled(Batch batch, @Nullable SluiceException failure) {
-    unsettled.remove(batch);
-    if (failure != null && !batch.flushed) {
+  /** Notes that a send's futures are complete. Until then a flush still waits for it. */
+  synchronized void settled(PendingSend send, @Nullable SluiceException failure) {
+    (send instanceof Batch ? unsettled : unsettledAtomic).remove(send);
+    if (failure != null && !send.flushed) {
       keepForFlush(failure);
     }
   }
@@ -221,6 +290,14 @@ final class Accumulator {
     return unsettled.isEmpty() ? null : unsettled.iterator().next();
   }
 
+  synchronized List<AtomicSend> atomicSends() {
+    return List.copyOf(unsettledAtomic);
+  }
+
+  synchronized long bufferedBytes() {
+    return bufferedBytes;
+  }
+
   /** Returns a future for the end of every message so far. It fails if any since the last did. */
   synchronized CompletableFuture<Void> flush() {
     List<CompletableFuture<?>> outcomes = new ArrayList<>();
@@ -228,11 +305,13 @@ final class Accumulator {
       outcomes.add(CompletableFuture.failedFuture(failureSinceFlush));
       failureSinceFlush = null;
     }
-    for (Batch batch : unsettled) {
+    List<PendingSend> sends = new ArrayList<>(unsettled);
+    sends.addAll(unsettledAtomic);
+    for (PendingSend send : sends) {
       // One that has just ended is still listed, and an earlier flush may have reported it.
-      if (!batch.flushed || !batch.settled.isDone()) {
-        batch.flushed = true;
-        outcomes.add(batch.settled);
+      if (!send.flushed || !send.settled.isDone()) {
+        send.flushed = true;
+        outcomes.add(send.settled);
       }
     }
     return CompletableFuture.allOf(outcomes.toArray(CompletableFuture<?>[]::new));

@@ -3,8 +3,11 @@ package io.sluice.producer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.sluice.client.ClientBuilder;
+import io.sluice.client.Codec;
 import io.sluice.client.Header;
 import io.sluice.client.MessageId;
+import io.sluice.client.OutgoingMessage;
+import io.sluice.client.SendResult;
 import io.sluice.client.SluiceException;
 import io.sluice.client.internal.Channel;
 import io.sluice.client.internal.Checks;
@@ -30,12 +33,16 @@ import org.jspecify.annotations.Nullable;
  * block in their callbacks.
  */
 public final class Producer implements AutoCloseable {
+  final Outcomes outcomes = new Outcomes();
+  final Accumulator accumulator;
+
   private final Channel channel;
-  private final Sender sender;
+  private final AtomicSender atomicSender;
 
   private Producer(Channel channel, long maxBufferBytes) {
     this.channel = channel;
-    this.sender = new Sender(channel, maxBufferBytes);
+    this.accumulator = new Sender(channel, maxBufferBytes, outcomes).accumulator;
+    this.atomicSender = new AtomicSender(channel, accumulator, outcomes);
   }
 
   /**
@@ -64,6 +71,12 @@ public final class Producer implements AutoCloseable {
     return send(topic, key == null ? null : key.getBytes(UTF_8), value, List.of());
   }
 
+  /** The same, with a value that the codec encodes on this thread. What that throws is thrown. */
+  public <T> CompletableFuture<MessageId> send(
+      String topic, @Nullable String key, Codec<T> codec, T value) {
+    return send(topic, key, codec.encode(value));
+  }
+
   /**
    * Publishes a message, and creates the topic if it is missing. The future completes once the
    * broker has the message on disk. The arrays are copied before this returns, and cancelling the
@@ -78,11 +91,49 @@ public final class Producer implements AutoCloseable {
   public CompletableFuture<MessageId> send(
       String topic, byte @Nullable [] key, byte[] value, List<Header> headers) {
     try {
-      return sender.accumulator.add(topic, WireMessage.of(key, value, headers));
-    } catch (SluiceException refused) {
-      sender.accumulator.keepForFlush(refused);
-      return CompletableFuture.failedFuture(refused);
+      CompletableFuture<MessageId> id = new CompletableFuture<>();
+      accumulator.add(topic, WireMessage.of(key, value, headers), id);
+      return id;
+    } catch (SluiceException refusal) {
+      return refused(refusal, 1);
     }
+  }
+
+  /**
+   * Publishes a message that may have a dedup ID or a delay, in the same batches and order as the
+   * other forms. The result tells whether it was a duplicate or is delayed.
+   */
+  public CompletableFuture<SendResult> send(OutgoingMessage message) {
+    try {
+      Batch.ResultFuture result = new Batch.ResultFuture();
+      accumulator.add(message.topic(), WireMessage.of(message), result);
+      return result;
+    } catch (SluiceException refusal) {
+      return refused(refusal, 1);
+    }
+  }
+
+  /**
+   * Publishes messages to up to 1,000 topics, all of them or none, and yields their results in the
+   * order given. Together they may take 4 MiB.
+   *
+   * <p>They keep their place among this producer's other sends to those topics, which costs a round
+   * trip in which nothing else goes to them. Producers do not wait for each other.
+   */
+  public CompletableFuture<List<SendResult>> sendAtomically(List<OutgoingMessage> messages) {
+    try {
+      return messages.isEmpty()
+          ? CompletableFuture.completedFuture(List.of())
+          : atomicSender.send(messages);
+    } catch (SluiceException refusal) {
+      return refused(refusal, messages.size());
+    }
+  }
+
+  private <T> CompletableFuture<T> refused(SluiceException refusal, int messages) {
+    outcomes.failedMessages.add(messages);
+    accumulator.keepForFlush(refusal);
+    return CompletableFuture.failedFuture(refusal);
   }
 
   /**
@@ -90,7 +141,7 @@ public final class Producer implements AutoCloseable {
    * failed since the last flush.
    */
   public CompletableFuture<Void> flush() {
-    return sender.accumulator.flush();
+    return accumulator.flush();
   }
 
   /**
@@ -104,7 +155,7 @@ public final class Producer implements AutoCloseable {
 
   /** The same, without waiting. A verticle can return this from its {@code stop}. */
   public CompletableFuture<Void> closeAsync() {
-    sender.accumulator.close();
+    accumulator.close();
     return channel.closeAfter(flush());
   }
 

@@ -4,12 +4,11 @@ import com.google.protobuf.InvalidProtocolBufferException;
 import io.sluice.client.SluiceException;
 import io.sluice.client.internal.Channel;
 import io.sluice.client.internal.Failures;
+import io.sluice.client.internal.PublishReply;
 import io.sluice.client.internal.ReconnectingStream;
 import io.sluice.client.internal.Rpc;
-import io.sluice.v1.IdRange;
-import io.sluice.v1.PublishResponse;
+import io.sluice.protocol.Payloads;
 import java.io.IOException;
-import java.lang.System.Logger;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
@@ -20,21 +19,20 @@ import org.jspecify.annotations.Nullable;
  * thread.
  */
 final class Sender implements ReconnectingStream.Listener {
-  private static final Logger LOG = System.getLogger(Producer.class.getName());
-
   /** A message shares the deadline of its batch, which takes messages only until the next check. */
   private static final int CHECKS_PER_DEADLINE = 16;
 
   final Accumulator accumulator;
 
   private final Channel channel;
+  private final Outcomes outcomes;
   private final ReconnectingStream stream;
   private final ArrayDeque<Batch> inFlight = new ArrayDeque<>();
   private @Nullable SluiceException lastFailure;
   private Channel.@Nullable Timer deadlineCheck;
-  private boolean failing;
 
-  Sender(Channel channel, long maxBufferBytes) {
+  Sender(Channel channel, long maxBufferBytes, Outcomes outcomes) {
+    this.outcomes = outcomes;
     this.channel = channel;
     this.stream = new ReconnectingStream(channel, Rpc.PUBLISH_STREAM, this);
     this.accumulator =
@@ -60,10 +58,10 @@ final class Sender implements ReconnectingStream.Listener {
 
   @Override
   public void onReply(ByteBuffer reply) throws IOException {
-    PublishResponse response = PublishResponse.parseFrom(reply);
+    PublishReply response = new PublishReply(Payloads.reader(reply));
+    SluiceException refusal = response.refusal();
     Batch batch = inFlight.peekFirst();
-    long ids = response.getIdsList().stream().mapToLong(IdRange::getCount).sum();
-    if (batch == null || (!response.hasRefusal() && ids != batch.messages())) {
+    if (batch == null || (refusal == null && response.ids() != batch.messages())) {
       throw new InvalidProtocolBufferException("The reply matches no request.");
     }
     inFlight.removeFirst();
@@ -71,14 +69,11 @@ final class Sender implements ReconnectingStream.Listener {
     accumulator.answered(batch);
     // The next batches leave first, so that the broker works while the callbacks run.
     send();
-    if (response.hasRefusal()) {
-      fail(
-          batch,
-          Failures.refusal(
-              response.getRefusal().getReason().name(), response.getRefusal().getMessage()));
+    if (refusal != null) {
+      fail(batch, refusal);
     } else {
-      failing = false;
-      batch.confirm(response.getIdsList());
+      outcomes.confirmed(batch, response.duplicates());
+      batch.confirm(response);
       accumulator.settled(batch, null);
     }
   }
@@ -88,6 +83,7 @@ final class Sender implements ReconnectingStream.Listener {
     lastFailure = failure;
     for (Batch batch; (batch = inFlight.pollLast()) != null; ) {
       batch.mayBeStored |= failure.outcomeUnknown();
+      outcomes.interruptedBatches.increment();
       accumulator.putBack(batch);
     }
   }
@@ -119,10 +115,7 @@ final class Sender implements ReconnectingStream.Listener {
   }
 
   private void fail(Batch batch, SluiceException failure) {
-    if (!failing) {
-      failing = true;
-      LOG.log(Logger.Level.WARNING, "Publishes are failing. " + failure.getMessage());
-    }
+    outcomes.failed(batch, failure);
     accumulator.settled(batch, batch.fail(failure));
   }
 
