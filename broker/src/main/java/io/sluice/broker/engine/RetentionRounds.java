@@ -27,6 +27,7 @@ final class RetentionRounds {
 
   private final Engine engine;
   private final Alarm alarm;
+  private final CompactionQueue compactions;
 
   /** When each stream was last found to have nothing due, earliest first. */
   private final Map<Stream, Long> resting = new LinkedHashMap<>();
@@ -43,6 +44,7 @@ final class RetentionRounds {
   RetentionRounds(Engine engine) {
     this.engine = engine;
     this.alarm = new Alarm(engine, this::turn);
+    this.compactions = new CompactionQueue(engine, this::add);
   }
 
   void start() {
@@ -60,6 +62,7 @@ final class RetentionRounds {
   void remove(Stream stream) {
     resting.remove(stream);
     awake.remove(stream);
+    compactions.remove(stream);
   }
 
   private void turn() {
@@ -93,7 +96,7 @@ final class RetentionRounds {
     Retainer retainer = stream.retainer();
     workLeft -= VISIT_WORK + (long) stream.groups().size();
     if (retainer == null) {
-      awake.remove(stream);
+      remove(stream);
       return;
     }
     if (!attemptStep(retainer)) {
@@ -104,6 +107,7 @@ final class RetentionRounds {
     waiter().cancel();
     if (nothingDue) {
       rest(stream);
+      compactions.offer(stream);
     } else {
       awake.remove(stream);
       awake.add(stream);

@@ -14,7 +14,8 @@ final class Retentions {
             limit("max_bytes", wire.getMaxBytes()),
             limit("max_count", wire.getMaxCount()),
             wire.getWhenAcked(),
-            wire.getDiscardUnacked());
+            wire.getDiscardUnacked(),
+            wire.getCompact());
     if (retention.discardUnacked() && !retention.hasLimit()) {
       throw BrokerException.invalid(
           "Discarding unacked messages needs a limit on their age, bytes or count. Add one.");
@@ -29,6 +30,7 @@ final class Retentions {
         .setMaxCount(retention.maxCount())
         .setWhenAcked(retention.whenAcked())
         .setDiscardUnacked(retention.discardUnacked())
+        .setCompact(retention.compact())
         .build();
   }
 

@@ -16,7 +16,7 @@ import io.sluice.broker.bytes.Varints;
  * The key is the one that the stream had at the time. Only a salvage reads it.
  */
 public final class BlockImage {
-  private static final int MAX_NODE_HEADER_BYTES = 7 * Varints.MAX_BYTES;
+  static final int MAX_NODE_HEADER_BYTES = 7 * Varints.MAX_BYTES;
 
   private BlockImage() {}
 

@@ -40,17 +40,21 @@ final class BlockList extends SpanList<Block> {
     }
     Block rest = block.without(from, to);
     boolean ragged = rest.holeBytes() > MAX_HOLE_BYTES && log.store().hasRoomToRewrite();
-    return ragged ? rewritten(List.of(rest)) : rest;
+    return ragged ? rewritten(List.of(rest), rest.nodes()) : rest;
   }
 
   /** Replaces neighbouring blocks with one that holds only what is left of them. */
   void rewrite(List<Block> run) {
-    replace(indexOfCeiling(run.get(0).firstId()), run.size(), rewritten(run));
-  }
-
-  private Block rewritten(List<Block> run) {
     NodeList nodes = new NodeList(new MemoryMeter());
     run.forEach(block -> block.nodes().toList().forEach(nodes::add));
+    rewrite(run, nodes);
+  }
+
+  void rewrite(List<Block> run, NodeList nodes) {
+    replace(indexOfCeiling(run.get(0).firstId()), run.size(), rewritten(run, nodes));
+  }
+
+  private Block rewritten(List<Block> run, NodeList nodes) {
     Block fresh = seal(nodes);
     run.forEach(block -> block.body.release());
     return fresh;

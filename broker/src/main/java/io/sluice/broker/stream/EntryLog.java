@@ -92,6 +92,16 @@ public final class EntryLog {
     return open.countAfter(id) + (blocks == null ? 0 : blocks.countAfter(id));
   }
 
+  /** Counts the live entries up to the ID, but for those of a block that goes on beyond it. */
+  long roughCountThrough(EntryId id) {
+    EntryId next = id.next();
+    int index = next == null ? blockCount() : blockIndexOfCeiling(next);
+    if (index == blockCount()) {
+      return live() - open.countAfter(id);
+    }
+    return index == 0 ? 0 : live() - countAfter(block(index - 1).lastId());
+  }
+
   void append(EntryId first, int count, PackedEntry entry, NodeLimits limits) {
     open.append(first, count, entry, limits);
     reportLoose();
@@ -101,6 +111,10 @@ public final class EntryLog {
   }
 
   long remove(EntryId from, EntryId to) {
+    Retainer retainer = stream.retainer();
+    if (retainer != null) {
+      retainer.beforeRemoval(from, to);
+    }
     long removed = open.remove(from, to) + (blocks == null ? 0 : blocks.remove(from, to));
     reportLoose();
     return removed;
@@ -164,6 +178,12 @@ public final class EntryLog {
     List<Block> run = bodies.stream().map(body -> Objects.requireNonNull(body.block)).toList();
     stream.beforeBlocksChange(run.get(0).firstId());
     blocks().rewrite(run);
+  }
+
+  /** Replaces neighbouring blocks with one of these nodes, which have the same live entries. */
+  void replace(List<Block> run, NodeList nodes) {
+    stream.beforeBlocksChange(run.get(0).firstId());
+    blocks().rewrite(run, nodes);
   }
 
   void discard() {

@@ -131,6 +131,24 @@ final class Node extends Span {
     return copy;
   }
 
+  /** Returns a node of its live entries alone, or itself if that would be no smaller. */
+  Node withoutDeleted() {
+    if (live == entries) {
+      return this;
+    }
+    PackedEntry entry = new PackedEntry(new ByteReader(bytes, offset, size));
+    NodeScanner scanner = new NodeScanner(this);
+    scanner.nextLive();
+    Node packed = startingWith(scanner.ms, scanner.seq, scanner.show(entry), 0);
+    while (scanner.nextLive()) {
+      if (!packed.tryAppend(
+          scanner.ms, scanner.seq, scanner.show(entry), new NodeLimits(0, size))) {
+        return this;
+      }
+    }
+    return packed;
+  }
+
   /** Turns a view into a node that may be changed. */
   void ownBytes() {
     if (offset > 0) {

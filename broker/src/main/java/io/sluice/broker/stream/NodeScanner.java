@@ -87,6 +87,16 @@ final class NodeScanner {
     return window;
   }
 
+  /** Points at the current entry something that has the node's bytes, and returns it. */
+  PackedEntry show(PackedEntry packed) {
+    packed.namesOffset = namesOffset;
+    packed.namesSize = namesSize;
+    packed.namesMatch = null;
+    packed.valuesOffset = in.position() - valuesSize;
+    packed.valuesSize = valuesSize;
+    return packed;
+  }
+
   /** Notes where the scanner stands, in the three slots from {@code index}. */
   void saveTo(long[] places, int index) {
     places[index] = in.position();

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Retainer {
   /** This object, its parts and its place in the engine's queue. */
-  static final int OVERHEAD_BYTES = 400;
+  private static final int OVERHEAD_BYTES = 400;
 
   /** What a step costs besides its entries, in the time that it takes to look at one. */
   private static final int STEP_WORK = 16;
@@ -24,7 +24,9 @@ public final class Retainer {
   private final Retention retention;
   private final Cutoff cutoff;
   private final Unjudged unjudged = new Unjudged();
+  private final @Nullable Compaction compaction;
   private EntryId lastOpenedThrough = EntryId.MIN;
+  private boolean lastStepCompacted;
 
   /** Nothing up to here is looked at for a while, since a block there could not be read. */
   private EntryId unreadableThrough = EntryId.MIN;
@@ -35,6 +37,25 @@ public final class Retainer {
     this.stream = stream;
     this.retention = retention;
     this.cutoff = new Cutoff(stream.log(), retention, this::open);
+    this.compaction = retention.compact() ? new Compaction(stream) : null;
+    stream.log().open().memory().add(overheadBytes());
+  }
+
+  /** Gives back its memory, when another retention takes its place. */
+  void close() {
+    stream.log().open().memory().add(-overheadBytes());
+    if (compaction != null) {
+      compaction.dropPass();
+    }
+  }
+
+  private int overheadBytes() {
+    return OVERHEAD_BYTES + (retention.compact() ? Compaction.OVERHEAD_BYTES : 0);
+  }
+
+  /** Returns null unless the stream is compacted. */
+  public @Nullable Compaction compaction() {
+    return compaction;
   }
 
   Retention retention() {
@@ -47,6 +68,16 @@ public final class Retainer {
    * @return the work that it did, counted in entries, or 0 if nothing is due
    */
   public long step(long nowMs) {
+    lastStepCompacted = false;
+    long work = retention.hasLimit() || retention.whenAcked() ? trimNext(nowMs) : 0;
+    if (work > 0 || compaction == null || !compaction.isInPass()) {
+      return work;
+    }
+    lastStepCompacted = true;
+    return STEP_WORK + compaction.step(nowMs);
+  }
+
+  private long trimNext(long nowMs) {
     if (hasUnreadable() && Math.abs(nowMs - unreadableSinceMs) >= UNREADABLE_RETRY_MS) {
       unjudged.reopen(EntryId.MIN, unreadableThrough);
       unreadableThrough = EntryId.MIN;
@@ -64,6 +95,10 @@ public final class Retainer {
 
   /** Leaves the block that the last step could not read, and goes on behind it. */
   public void passOverUnreadable(long nowMs) {
+    if (compaction != null && lastStepCompacted) {
+      compaction.passOverUnreadable(nowMs + UNREADABLE_RETRY_MS);
+      return;
+    }
     if (!hasUnreadable()) {
       unreadableSinceMs = nowMs;
     }
@@ -77,6 +112,15 @@ public final class Retainer {
   /** Notes that a group no longer has these pending. */
   void released(EntryId from, EntryId to) {
     unjudged.reopen(from, to);
+    if (compaction != null) {
+      compaction.released(from, to);
+    }
+  }
+
+  void beforeRemoval(EntryId from, EntryId to) {
+    if (compaction != null) {
+      compaction.beforeRemoval(from, to);
+    }
   }
 
   void beforeBlocksChange(EntryId from) {
@@ -87,6 +131,9 @@ public final class Retainer {
   void beforeIdsMoveBack(EntryId newLastId) {
     cutoff.forgetFrom(EntryId.MIN);
     unjudged.reopenAfter(newLastId);
+    if (compaction != null) {
+      compaction.beforeIdsMoveBack(newLastId);
+    }
   }
 
   private @Nullable Slice discardNext(long nowMs) {

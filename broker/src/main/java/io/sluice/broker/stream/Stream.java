@@ -267,9 +267,10 @@ public final class Stream {
   }
 
   void restoreRetention(Retention retention) {
-    memory.add(retainer == null ? 0 : -Retainer.OVERHEAD_BYTES);
+    if (retainer != null) {
+      retainer.close();
+    }
     retainer = retention.equals(Retention.KEEP_ALL) ? null : new Retainer(this, retention);
-    memory.add(retainer == null ? 0 : Retainer.OVERHEAD_BYTES);
   }
 
   /** Returns what applies the retention, or null if the stream keeps everything. */

@@ -1,11 +1,15 @@
 package io.sluice.broker.engine;
 
 import static io.sluice.broker.engine.ManualEngine.TOPIC;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.broker.bytes.Name;
+import io.sluice.broker.stream.EntryBatch;
 import io.sluice.broker.stream.Retention;
 import io.sluice.broker.stream.Stream;
+import io.sluice.broker.testing.StateText;
+import io.sluice.broker.topic.MessageFields;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -58,6 +62,46 @@ class RetentionRoundsTest {
           .map(kept -> List.of(kept.key().toString(), kept.retention(), kept.length()))
           .containsExactly(List.of("copy", retention, 2L), List.of("renamed", retention, 2L));
     }
+  }
+
+  private Stream compacted(String name, int messages, int keys) {
+    EntryBatch batch = new EntryBatch();
+    for (int i = 0; i < messages; i++) {
+      byte[] key = Integer.toString(i % keys).getBytes(UTF_8);
+      batch.beginEntry();
+      MessageFields.addKey(batch, key, 0, key.length);
+      batch.endEntry();
+    }
+    return broker.call(
+        () -> {
+          broker.topics.publish(Name.of(name), batch, broker.loop.nowMs());
+          Stream stream = broker.topics.get(Name.of(name));
+          stream.setRetention(new Retention(0, 0, 0, false, false, true));
+          return stream;
+        });
+  }
+
+  @Test
+  void manyCompactedTopicsShareAFewTablesAndReplayAlike() {
+    List<Stream> streams = new ArrayList<>();
+    for (int i = 0; i < 40; i++) {
+      streams.add(compacted("t" + i, 6000, 3000));
+    }
+    long usedBytes = broker.engine.budget().usedBytes();
+    for (int turn = 0; turn < 1000; turn++) {
+      broker.loop.advance(1);
+      assertThat(broker.engine.budget().usedBytes() - usedBytes).isLessThan(4 * 160_000);
+      if (turn == 3) {
+        // Those that are in a pass must leave their places to the others.
+        broker.engine.run(() -> streams.remove(0).setRetention(Retention.KEEP_ALL));
+        broker.engine.run(() -> broker.topics.delete(streams.remove(0).key()));
+        broker.engine.run(() -> streams.remove(0).setRetention(NEWEST_ONLY));
+        broker.engine.run(() -> broker.topics.delete(streams.remove(0).key()));
+      }
+    }
+    assertThat(streams).allMatch(stream -> stream.length() == 3000);
+    broker.sync();
+    assertThat(StateText.of(broker.afterCrash().engine)).isEqualTo(StateText.of(broker.engine));
   }
 
   @Test

@@ -73,6 +73,7 @@ public final class RandomChanges {
                   random.nextInt(3) * 4000L,
                   1 + random.nextInt(200),
                   random.nextBoolean(),
+                  random.nextBoolean(),
                   random.nextBoolean()));
       case 12 -> keyspace.rename(stream, other);
       case 13 -> topics.copy(stream, other);
