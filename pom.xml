@@ -22,6 +22,7 @@
     <module>producer-sdk</module>
     <module>consumer-sdk</module>
     <module>broker</module>
+    <module>embedded</module>
   </modules>
 
   <properties>

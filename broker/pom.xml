@@ -110,6 +110,27 @@
             </manifest>
           </archive>
         </configuration>
+        <executions>
+          <!-- For a broker in another program, which keeps its own class path and logging. -->
+          <execution>
+            <id>library</id>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+            <configuration>
+              <classifier>library</classifier>
+              <outputDirectory>${project.build.directory}/library</outputDirectory>
+              <excludes>
+                <exclude>logback.xml</exclude>
+              </excludes>
+              <archive combine.self="override">
+                <manifest>
+                  <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+                </manifest>
+              </archive>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
