@@ -12,6 +12,11 @@
   <description>A real broker in the JVM of a test.</description>
 
   <dependencies>
+    <!-- Named here so that, in a user's build, it wins over the older version that Vert.x names. -->
+    <dependency>
+      <groupId>com.google.protobuf</groupId>
+      <artifactId>protobuf-java</artifactId>
+    </dependency>
     <dependency>
       <groupId>io.sluice</groupId>
       <artifactId>sluice-broker</artifactId>
