@@ -23,6 +23,7 @@
     <module>consumer-sdk</module>
     <module>broker</module>
     <module>embedded</module>
+    <module>examples</module>
   </modules>
 
   <properties>
@@ -214,7 +215,7 @@
       </build>
     </profile>
 
-    <!-- Adds the tests that need redis-server, redis-cli and grpcurl on the PATH. -->
+    <!-- Adds the tests that need redis-server, redis-cli, grpcurl, Python and Node. See .ci/run. -->
     <profile>
       <id>external</id>
       <properties>
