@@ -21,13 +21,14 @@ class ArchitectureTest {
       List.of(
           List.of("bytes"),
           List.of("stream"),
-          List.of("keyspace"),
+          List.of("keyspace", "delivery"),
           List.of("topic"),
           List.of("engine"),
           List.of("storage", "resp", "grpc", "http"),
           List.of("cli"));
 
-  private static final String[] CORE = packages(Stream.of("bytes", "stream", "keyspace", "topic"));
+  private static final String[] CORE =
+      packages(Stream.of("bytes", "stream", "keyspace", "delivery", "topic"));
 
   @Test
   void everyPackageHasALayer() {
@@ -68,6 +69,7 @@ class ArchitectureTest {
             "io.sluice.broker..",
             "io.sluice.protocol",
             "java.lang..",
+            "java.nio",
             "java.nio.charset",
             "java.util",
             "java.util.function",

@@ -1,6 +1,7 @@
 package io.sluice.protocol;
 
 import com.google.protobuf.WireFormat;
+import io.sluice.v1.CommitRequest;
 import io.sluice.v1.FetchResponse;
 import io.sluice.v1.Header;
 import io.sluice.v1.Message;
@@ -21,6 +22,9 @@ public final class Tags {
   public static final int PUBLISH_MESSAGE = (PublishRequest.MESSAGES_FIELD_NUMBER << 3) | SIZED;
   public static final int PUBLISH_PRODUCER = (PublishRequest.PRODUCER_ID_FIELD_NUMBER << 3) | SIZED;
   public static final int PUBLISH_SEQUENCE = (PublishRequest.SEQUENCE_FIELD_NUMBER << 3) | VARINT;
+
+  public static final int COMMIT_ACK = (CommitRequest.ACKS_FIELD_NUMBER << 3) | SIZED;
+  public static final int COMMIT_PUBLISH = (CommitRequest.PUBLISHES_FIELD_NUMBER << 3) | SIZED;
 
   /** Every response that holds stored messages has them under this tag. */
   public static final int REPLY_MESSAGE = (FetchResponse.MESSAGES_FIELD_NUMBER << 3) | SIZED;

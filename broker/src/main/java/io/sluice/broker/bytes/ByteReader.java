@@ -34,6 +34,11 @@ public final class ByteReader {
     return position;
   }
 
+  /** Goes back to an earlier {@link #position}. */
+  public void moveTo(int earlier) {
+    position = earlier;
+  }
+
   public int remaining() {
     return end - position;
   }

@@ -38,6 +38,34 @@ public final class Name implements Comparable<Name> {
     return bytes.length;
   }
 
+  /** Tells whether these are its bytes. */
+  public boolean is(byte[] other, int offset, int count) {
+    if (count != bytes.length) {
+      return false;
+    }
+    for (int i = 0; i < count; i++) {
+      if (bytes[i] != other[offset + i]) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  public Name plus(Name suffix) {
+    byte[] joined = Arrays.copyOf(bytes, bytes.length + suffix.bytes.length);
+    System.arraycopy(suffix.bytes, 0, joined, bytes.length, suffix.bytes.length);
+    return new Name(joined);
+  }
+
+  /** Returns at most this many of its first bytes, and no part of a UTF-8 character. */
+  public Name cutTo(int maxBytes) {
+    int end = Math.min(maxBytes, bytes.length);
+    while (end > 0 && end < bytes.length && (bytes[end] & 0xC0) == 0x80) {
+      end--;
+    }
+    return end == bytes.length ? this : copyOf(bytes, 0, end);
+  }
+
   public byte[] toByteArray() {
     return bytes.clone();
   }

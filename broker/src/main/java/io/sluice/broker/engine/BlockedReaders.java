@@ -2,6 +2,7 @@ package io.sluice.broker.engine;
 
 import io.sluice.broker.bytes.Name;
 import io.sluice.broker.keyspace.Keyspace;
+import io.sluice.broker.keyspace.Layout;
 import io.sluice.broker.stream.Group;
 import io.sluice.broker.stream.Stream;
 import io.sluice.broker.stream.StreamKey;
@@ -73,6 +74,19 @@ public final class BlockedReaders {
         lookAt(line);
       }
       groupLines.remove(stream);
+    }
+  }
+
+  /**
+   * The readers of a topic all wait on its first partition too, and must look at the topic anew.
+   */
+  void partitionsAdded(int database, Layout layout) {
+    Stream first =
+        groupLines.isEmpty()
+            ? null
+            : engine.databases().get(database).get(Layout.keyOf(layout.topic(), 0));
+    if (first != null) {
+      streamLeft(first);
     }
   }
 

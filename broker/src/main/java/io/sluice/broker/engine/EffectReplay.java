@@ -4,13 +4,17 @@ import io.sluice.broker.bytes.ByteReader;
 import io.sluice.broker.bytes.MalformedBytes;
 import io.sluice.broker.bytes.Name;
 import io.sluice.broker.keyspace.Keyspace;
+import io.sluice.broker.keyspace.Layout;
 import io.sluice.broker.stream.Delivery;
 import io.sluice.broker.stream.EntryId;
 import io.sluice.broker.stream.Group;
 import io.sluice.broker.stream.IdempotentIds;
 import io.sluice.broker.stream.PendingRun;
+import io.sluice.broker.stream.Policy;
 import io.sluice.broker.stream.Retention;
 import io.sluice.broker.stream.Stream;
+import io.sluice.broker.stream.Tile;
+import io.sluice.broker.stream.Timetable;
 import io.sluice.broker.topic.BrokerState;
 import io.sluice.broker.topic.ProducerTable.Source;
 import io.sluice.broker.topic.ProducerTable.StoredBatch;
@@ -68,6 +72,14 @@ final class EffectReplay {
       case DELETE_CONSUMER -> group().deleteConsumer(name());
       case HOLD -> group().hold(new PendingRun(id(), count(), chosen(delivery, "delivery")));
       case RELEASE -> group().release(id(), count());
+      case HOLD_TILE -> group().hold(Tile.readFrom(in), chosen(delivery, "delivery"));
+      case RELEASE_TILE -> group().release(Tile.readFrom(in));
+      case SET_POLICY -> group().setPolicy(in.readByte() == 0 ? null : Policy.readFrom(in));
+      case SET_PAUSED -> group().setPaused(in.readByte() != 0);
+      case RETURN_ENTRY -> group().takeReturned(id(), in.readSized());
+      case SET_MOVED -> stream().setMoved(Timetable.Mark.readFrom(in));
+      case PUT_LAYOUT -> keyspace.layouts().put(Layout.readFrom(in));
+      case REMOVE_LAYOUT -> keyspace.layouts().remove(name());
       case RELEASE_EVERYWHERE -> stream().releaseEverywhere(id());
       case REMEMBER_BATCH ->
           state

@@ -4,14 +4,18 @@ import io.sluice.broker.bytes.ByteReader;
 import io.sluice.broker.bytes.ByteWriter;
 import io.sluice.broker.bytes.Name;
 import io.sluice.broker.keyspace.Keyspace;
+import io.sluice.broker.keyspace.Layout;
 import io.sluice.broker.stream.Delivery;
 import io.sluice.broker.stream.EntryId;
 import io.sluice.broker.stream.Group;
 import io.sluice.broker.stream.GroupConsumer;
 import io.sluice.broker.stream.IdempotentIds;
 import io.sluice.broker.stream.PendingRun;
+import io.sluice.broker.stream.Policy;
 import io.sluice.broker.stream.Retention;
 import io.sluice.broker.stream.Stream;
+import io.sluice.broker.stream.Tile;
+import io.sluice.broker.stream.Timetable;
 import io.sluice.broker.topic.ProducerTable.Source;
 import io.sluice.broker.topic.ProducerTable.StoredBatch;
 import io.sluice.broker.topic.TopicEffects;
@@ -163,6 +167,7 @@ final class EffectWriter implements TopicEffects {
   @Override
   public void groupDestroyed(Group destroyed) {
     begin(Effect.DESTROY_GROUP, destroyed);
+    observers.chores().forget(destroyed);
   }
 
   @Override
@@ -190,11 +195,7 @@ final class EffectWriter implements TopicEffects {
 
   @Override
   public void held(Group target, PendingRun run) {
-    if (!run.delivery().equals(delivery)) {
-      begin(Effect.USE_DELIVERY, target);
-      delivery = run.delivery();
-      delivery.writeTo(frame);
-    }
+    use(target, run.delivery());
     begin(Effect.HOLD, target);
     writeRange(run.first(), run.length());
   }
@@ -207,6 +208,7 @@ final class EffectWriter implements TopicEffects {
 
   @Override
   public void releasedEverywhere(Stream target, EntryId id) {
+    target.groups().values().forEach(observers::changed);
     begin(Effect.RELEASE_EVERYWHERE, target);
     id.writeTo(frame);
   }
@@ -218,6 +220,62 @@ final class EffectWriter implements TopicEffects {
     source.producer().writeTo(frame);
     source.topic().writeTo(frame);
     batch.writeTo(frame);
+  }
+
+  @Override
+  public void held(Group target, Tile ids, Delivery state) {
+    use(target, state);
+    begin(Effect.HOLD_TILE, target);
+    ids.writeTo(frame);
+  }
+
+  @Override
+  public void released(Group target, Tile ids) {
+    begin(Effect.RELEASE_TILE, target);
+    ids.writeTo(frame);
+  }
+
+  @Override
+  public void policySet(Group target, @Nullable Policy policy) {
+    begin(Effect.SET_POLICY, target);
+    frame.writeByte(policy == null ? 0 : 1);
+    if (policy != null) {
+      policy.writeTo(frame);
+    }
+  }
+
+  @Override
+  public void pauseSet(Group target, boolean paused) {
+    begin(Effect.SET_PAUSED, target);
+    frame.writeByte(paused ? 1 : 0);
+  }
+
+  @Override
+  public void entryReturned(Group target, EntryId id, byte[] packed) {
+    begin(Effect.RETURN_ENTRY, target);
+    id.writeTo(frame);
+    frame.writeSized(packed, 0, packed.length);
+  }
+
+  @Override
+  public void movedSet(Stream target, Timetable.Mark mark) {
+    begin(Effect.SET_MOVED, target);
+    mark.writeTo(frame);
+  }
+
+  @Override
+  public void layoutPut(int targetDatabase, Layout layout) {
+    observers.readers().partitionsAdded(targetDatabase, layout);
+    use(targetDatabase);
+    begin(Effect.PUT_LAYOUT);
+    layout.writeTo(frame);
+  }
+
+  @Override
+  public void layoutRemoved(int targetDatabase, Name topic) {
+    use(targetDatabase);
+    begin(Effect.REMOVE_LAYOUT);
+    topic.writeTo(frame);
   }
 
   private void writeRange(EntryId first, int count) {
@@ -235,7 +293,7 @@ final class EffectWriter implements TopicEffects {
   }
 
   private void begin(Effect effect, Group target) {
-    observers.readers().groupChanged(target);
+    observers.changed(target);
     use(target.stream());
     if (target != group) {
       begin(Effect.USE_GROUP);
@@ -243,6 +301,14 @@ final class EffectWriter implements TopicEffects {
       group = target;
     }
     begin(effect);
+  }
+
+  private void use(Group target, Delivery state) {
+    if (!state.equals(delivery)) {
+      begin(Effect.USE_DELIVERY, target);
+      delivery = state;
+      state.writeTo(frame);
+    }
   }
 
   private void use(int targetDatabase) {

@@ -1,12 +1,12 @@
 package io.sluice.broker.engine;
 
 import io.sluice.broker.bytes.ByteReader;
+import io.sluice.broker.delivery.Consumers;
 import io.sluice.broker.keyspace.Databases;
 import io.sluice.broker.keyspace.Keyspace;
 import io.sluice.broker.stream.Stream;
 import io.sluice.broker.topic.BrokerState;
 import io.sluice.broker.topic.Budget;
-import io.sluice.broker.topic.Deliveries;
 import io.sluice.broker.topic.Topics;
 import java.io.IOException;
 import java.util.function.Consumer;
@@ -29,6 +29,7 @@ public final class Engine {
   private final Watches watches = new Watches();
   private final Sweeper sweeper;
   private final RetentionRounds retention;
+  private final Chores chores;
   private final GroupCommit commits;
   private final ReplyGate gate = new ReplyGate();
   private long operationMs;
@@ -50,8 +51,10 @@ public final class Engine {
     this.blockedReaders = new BlockedReaders(this);
     this.sweeper = new Sweeper(this);
     this.retention = new RetentionRounds(this);
+    this.chores = new Chores(this);
     this.effects =
-        new EffectWriter(new Observers(blockedReaders, watches, sweeper, retention, storage));
+        new EffectWriter(
+            new Observers(blockedReaders, watches, sweeper, retention, chores, storage));
     this.coldReads = new ColdReads(storage, effects);
     this.state =
         new BrokerState(
@@ -83,7 +86,8 @@ public final class Engine {
   private void tidyAfterRecovery() {
     for (Keyspace keyspace : databases().all()) {
       for (Stream stream : keyspace.streams().values()) {
-        Deliveries.dismissSubscribers(stream);
+        Consumers.dismissSubscribers(stream);
+        chores.lookAt(stream);
         if (stream.hasIdempotentIds()) {
           sweeper.hasTokens(stream);
         }
@@ -150,8 +154,8 @@ public final class Engine {
   }
 
   /**
-   * Runs one atomic operation, then wakes the readers that it gave work to. An operation started
-   * inside another is part of it.
+   * Runs one atomic operation, then does the chores that it has left, and wakes the readers that it
+   * gave work to. An operation started inside another is part of it.
    *
    * <p>The operation deals with its own refusals. Anything that it throws is a bug: that costs the
    * caller its request if nothing had changed yet, and stops the engine if something had. An {@link
@@ -171,7 +175,10 @@ public final class Engine {
     running = true;
     try {
       operation.run();
-      blockedReaders.serve();
+      do {
+        chores.doWhatIsDue();
+        blockedReaders.serve();
+      } while (chores.hasNews());
       storage.afterOperation();
     } catch (RuntimeException | Error e) {
       if (e instanceof Error || effects.frameBytes() != frameBytesBefore) {

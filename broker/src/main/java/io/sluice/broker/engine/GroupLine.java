@@ -1,9 +1,11 @@
 package io.sluice.broker.engine;
 
+import io.sluice.broker.bytes.Name;
+import io.sluice.broker.delivery.Bounds;
+import io.sluice.broker.delivery.Dispatch;
 import io.sluice.broker.engine.Wait.Place;
 import io.sluice.broker.stream.Group;
 import io.sluice.broker.stream.IdleReads;
-import io.sluice.broker.topic.Deliveries;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.NavigableMap;
@@ -65,17 +67,47 @@ final class GroupLine extends Line {
     if (places.isEmpty()) {
       return null;
     }
-    if (closed || group.isDiscarded() || group.hasUnread()) {
+    if (closed || group.isDiscarded()) {
       return first(places);
     }
+    if (group.isPaused()) {
+      return null;
+    }
     long nowMs = engine.nowMs();
-    if (!retryTakers.isEmpty()) {
-      if (Deliveries.hasDue(group, nowMs)) {
-        return first(retryTakers);
-      }
-      alarm.ringBy(group.pending().earliestDueMs());
+    if (group.hasPolicy()) {
+      return nextDispatched(places, nowMs);
+    }
+    if (group.hasUnread()) {
+      return first(places);
+    }
+    Place retryTaker = retryTakers.isEmpty() ? null : nextDispatched(retryTakers, nowMs);
+    if (retryTaker != null) {
+      return retryTaker;
     }
     return claimersByMinIdle.isEmpty() ? null : nextClaimer(nowMs);
+  }
+
+  private @Nullable Place nextDispatched(Set<Place> line, long nowMs) {
+    Dispatch dispatch = Dispatch.of(group);
+    Bounds bounds = engine.topics(group.stream().database()).bounds();
+    long workMs = dispatch.nextWorkForAnyoneMs(bounds, nowMs);
+    if (workMs <= nowMs) {
+      return first(line);
+    }
+    if (dispatch.hasWorkForKeyHolders()) {
+      dispatch.askForKeys(consumerOf(first(line)));
+      for (Place place : line) {
+        if (dispatch.hasWorkForKeysOf(consumerOf(place))) {
+          return place;
+        }
+      }
+    }
+    alarm.ringBy(workMs);
+    return null;
+  }
+
+  private static Name consumerOf(Place place) {
+    return ((Interest.OfGroup) place.interest).consumer();
   }
 
   private @Nullable Place nextClaimer(long nowMs) {

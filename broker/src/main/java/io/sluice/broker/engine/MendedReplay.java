@@ -3,7 +3,10 @@ package io.sluice.broker.engine;
 import io.sluice.broker.bytes.ByteReader;
 import io.sluice.broker.bytes.Name;
 import io.sluice.broker.keyspace.Keyspace;
+import io.sluice.broker.stream.Delivery;
 import io.sluice.broker.stream.EntryId;
+import io.sluice.broker.stream.Group;
+import io.sluice.broker.stream.Tile;
 import io.sluice.broker.topic.BrokerState;
 import io.sluice.protocol.Limits;
 import java.util.Objects;
@@ -61,6 +64,7 @@ final class MendedReplay {
       case HOLD, RELEASE ->
           mender.delivered(
               replay.group(), EntryId.readFrom(in).plus(in.readInt(Integer.MAX_VALUE) - 1));
+      case HOLD_TILE, RELEASE_TILE -> mender.delivered(replay.group(), Tile.readFrom(in).last());
       case MOVE_GROUP -> {
         EntryId position = EntryId.readFrom(in);
         in.readVarint();
@@ -87,10 +91,10 @@ final class MendedReplay {
   }
 
   private void provideOwner(ByteReader delivery) {
-    delivery.readVarint();
-    delivery.readVarint();
-    if (delivery.readByte() != 0) {
-      replay.group().seeConsumer(Name.readFrom(delivery), delivery.readVarint());
+    Group group = replay.group();
+    Delivery read = Delivery.readFrom(delivery, name -> group.seeConsumer(name, 0));
+    if (read.owner() != null) {
+      group.seeConsumer(read.owner().name(), read.deliveredAtMs());
     }
   }
 }

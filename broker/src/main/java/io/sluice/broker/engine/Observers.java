@@ -1,17 +1,19 @@
 package io.sluice.broker.engine;
 
 import io.sluice.broker.bytes.Name;
+import io.sluice.broker.stream.Group;
 import io.sluice.broker.stream.Stream;
 
 /**
  * Passes each change on to those that wait for one: blocked readers, watches, the sweeper,
- * retention and storage.
+ * retention, chores and storage.
  */
 record Observers(
     BlockedReaders readers,
     Watches watches,
     Sweeper sweeper,
     RetentionRounds retention,
+    Chores chores,
     Storage storage) {
   void created(Stream stream) {
     storage.streamCreated(stream);
@@ -22,7 +24,15 @@ record Observers(
     watches.keyChanged(stream.database(), stream.key());
   }
 
+  void changed(Group group) {
+    readers.groupChanged(group);
+    chores.lookAt(group);
+  }
+
   void grew(Stream stream) {
+    if (stream.timetable() != null) {
+      chores.lookAt(stream);
+    }
     changed(stream);
     readers.streamGrew(stream);
   }
@@ -33,6 +43,7 @@ record Observers(
     readers.streamLeft(stream);
     sweeper.streamDeleted(stream);
     retention.remove(stream);
+    chores.forget(stream);
   }
 
   void renamed(Stream stream, Name newKey) {
@@ -46,6 +57,7 @@ record Observers(
   void copied(Stream copy) {
     storage.streamCreated(copy);
     grew(copy);
+    chores.lookAt(copy);
     if (copy.hasIdempotentIds()) {
       sweeper.hasTokens(copy);
     }

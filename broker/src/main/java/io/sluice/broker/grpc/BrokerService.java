@@ -1,25 +1,22 @@
 package io.sluice.broker.grpc;
 
 import com.google.protobuf.Descriptors.ServiceDescriptor;
+import io.sluice.broker.delivery.Settlement;
 import io.sluice.broker.engine.Engine;
-import io.sluice.broker.grpc.Subscriber.Seat;
-import io.sluice.broker.stream.Group;
-import io.sluice.broker.topic.Settlement;
+import io.sluice.broker.topic.TopicGroup;
 import io.sluice.broker.topic.Topics;
-import io.sluice.protocol.Limits;
 import io.sluice.v1.AckRequest;
 import io.sluice.v1.AutoClaimRequest;
 import io.sluice.v1.BrokerProto;
 import io.sluice.v1.ClaimRequest;
 import io.sluice.v1.ExtendRequest;
 import io.sluice.v1.ListPendingRequest;
+import io.sluice.v1.Nack;
 import io.sluice.v1.NackRequest;
 import io.sluice.v1.ReadRequest;
 import io.sluice.v1.Receipt;
 import io.sluice.v1.SettleResponse;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 
 /** The methods of {@code sluice.v1.Broker}. */
 final class BrokerService {
@@ -27,9 +24,11 @@ final class BrokerService {
       BrokerProto.getDescriptor().findServiceByName("Broker");
 
   private final Engine engine;
+  private final Seats seats;
 
-  BrokerService(Engine engine) {
+  BrokerService(Engine engine, Seats seats) {
     this.engine = engine;
+    this.seats = seats;
   }
 
   void bind(Methods.Factory methods) {
@@ -37,10 +36,11 @@ final class BrokerService {
     Publishing publishing = new Publishing(engine);
     Claiming claiming = new Claiming(engine, encoder);
     Browsing browsing = new Browsing(engine, encoder);
-    Map<Seat, Call> seats = new HashMap<>();
+
     methods
         .of(DESCRIPTOR)
         .rawUnary("Publish", publishing::publish)
+        .rawUnary("Commit", publishing::commit)
         .call("PublishStream", publishing::stream)
         .call("Fetch", call -> new FetchCall(engine, call, encoder))
         .call("Subscribe", call -> new SubscribeCall(engine, call, encoder, seats))
@@ -63,13 +63,17 @@ final class BrokerService {
   }
 
   private SettleResponse nack(Topics topics, NackRequest request) {
-    Settlement nack =
-        request.hasDelayMs()
-            ? Settlement.nackWithDelay(
-                Fields.atMost("delay_ms", request.getDelayMs(), Limits.MAX_DELAY_MS),
-                engine.nowMs())
-            : Settlement.nackWithBackoff(engine.nowMs());
-    return settle(topics, nack, request.getTopic(), request.getGroup(), request.getReceiptsList());
+    Nack.Builder wire =
+        Nack.newBuilder().setKindValue(request.getKindValue()).setError(request.getError());
+    if (request.hasDelayMs()) {
+      wire.setDelayMs(request.getDelayMs());
+    }
+    return settle(
+        topics,
+        Receipts.nack(wire.build(), engine),
+        request.getTopic(),
+        request.getGroup(),
+        request.getReceiptsList());
   }
 
   private SettleResponse extend(Topics topics, ExtendRequest request) {
@@ -86,7 +90,7 @@ final class BrokerService {
       String groupName,
       List<Receipt> receipts) {
     Fields.checkBatchSize(Receipts.messages(receipts));
-    Group group = topics.group(Fields.topic(topic), Fields.group(groupName));
+    TopicGroup group = topics.group(Fields.topic(topic), Fields.group(groupName));
     return new Receipts().apply(settlement, group, receipts).outcomes();
   }
 }

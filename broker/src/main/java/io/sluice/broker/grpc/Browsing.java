@@ -1,5 +1,8 @@
 package io.sluice.broker.grpc;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.sluice.broker.bytes.Name;
 import io.sluice.broker.engine.Engine;
 import io.sluice.broker.stream.Delivery;
 import io.sluice.broker.stream.EntryId;
@@ -9,9 +12,12 @@ import io.sluice.broker.stream.PendingFilter;
 import io.sluice.broker.stream.Prefetch;
 import io.sluice.broker.stream.Ranges;
 import io.sluice.broker.stream.Stream;
+import io.sluice.broker.topic.Topic;
+import io.sluice.broker.topic.TopicGroup;
 import io.sluice.broker.topic.Topics;
 import io.sluice.v1.ListPendingRequest;
 import io.sluice.v1.ListPendingResponse;
+import io.sluice.v1.MessageId;
 import io.sluice.v1.PendingMessage;
 import io.sluice.v1.ReadRequest;
 import io.sluice.v1.ReadResponse;
@@ -28,69 +34,93 @@ final class Browsing {
 
   byte[] read(Topics topics, ReadRequest request) {
     encoder.begin(Fields.maxMessages(request.getMaxMessages()), MessageEncoder.MAX_BYTES);
-    EntryId start = Fields.position(request.getStart());
-    EntryId end = Fields.position(request.getEnd());
-    Stream stream = topics.get(Fields.topic(request.getTopic()));
-    // The encoder ends the read, and the entry that it declines begins the next page.
-    long count = encoder.room() + 1L;
-    Prefetch prefetch = new Prefetch(encoder.maxBytes());
-    if (request.getReverse()) {
-      EntryId high = request.hasStart() ? start : EntryId.MAX;
-      prefetch.backward(stream, end, high, count).load();
-      Ranges.backward(stream, end, high, count, encoder);
-    } else {
-      EntryId high = request.hasEnd() ? end : EntryId.MAX;
-      prefetch.forward(stream, start, high, count).load();
-      Ranges.forward(stream, start, high, count, encoder);
+    Topic topic = topics.get(Fields.topic(request.getTopic()));
+    MessageId newest = TopicRange.endOf(topic);
+    TopicRange range =
+        request.getReverse()
+            ? TopicRange.backward(
+                topic, request.hasStart() ? request.getStart() : newest, request.getEnd())
+            : TopicRange.forward(
+                topic, request.getStart(), request.hasEnd() ? request.getEnd() : newest);
+    Stream stream = range.stream();
+    if (stream != null) {
+      encoder.enterPartition(range.partition());
+      // The encoder ends the read, and the entry that it declines begins the next page.
+      long count = encoder.room() + 1L;
+      Prefetch prefetch = new Prefetch(encoder.maxBytes());
+      if (request.getReverse()) {
+        prefetch.backward(stream, range.low(), range.high(), count).load();
+        Ranges.backward(stream, range.low(), range.high(), count, encoder);
+      } else {
+        prefetch.forward(stream, range.low(), range.high(), count).load();
+        Ranges.forward(stream, range.low(), range.high(), count, encoder);
+      }
     }
     ReadResponse.Builder response = ReadResponse.newBuilder();
-    EntryId next = encoder.declined();
-    if (next != null) {
-      response.setNext(Fields.messageId(next));
-    }
-    return encoder.finish(response.build());
+    MessageId next = range.next(encoder.declined());
+    return encoder.finish((next == null ? response : response.setNext(next)).build());
   }
 
   ListPendingResponse listPending(Topics topics, ListPendingRequest request) {
     int pageSize = Fields.pageSize("max_messages", request.getMaxMessages());
-    EntryId start = Fields.position(request.getStart());
-    Group group = topics.group(Fields.topic(request.getTopic()), Fields.group(request.getGroup()));
-    long nowMs = engine.nowMs();
-    PendingFilter filter = PendingFilter.idleFor(Fields.minIdleMs(request.getMinIdleMs()), nowMs);
-    if (!request.getConsumer().isEmpty()) {
-      GroupConsumer owner = group.consumer(Fields.consumer(request.getConsumer()));
-      if (owner == null) {
-        return ListPendingResponse.getDefaultInstance();
-      }
-      filter = filter.heldBy(owner);
-    }
+    TopicGroup group =
+        topics.group(Fields.topic(request.getTopic()), Fields.group(request.getGroup()));
+    Name consumer = request.getConsumer().isEmpty() ? null : Fields.consumer(request.getConsumer());
+    PendingFilter idle =
+        PendingFilter.idleFor(Fields.minIdleMs(request.getMinIdleMs()), engine.nowMs());
     ListPendingResponse.Builder response = ListPendingResponse.newBuilder();
-    group
-        .pending()
-        .forEach(
-            start,
-            EntryId.MAX,
-            filter,
-            pageSize + 1L,
-            (id, delivery) -> {
-              if (response.getMessagesCount() < pageSize) {
-                response.addMessages(describe(id, delivery, nowMs));
-              } else {
-                response.setNext(Fields.messageId(id));
-              }
-              return true;
-            });
+    EntryId from = Fields.entryId(request.getStart());
+    int partition = Fields.partition(request.getStart(), group.topic());
+    for (;
+        partition < group.topic().partitions() && !response.hasNext();
+        partition++, from = EntryId.MIN) {
+      Group part = group.in(partition);
+      GroupConsumer owner = part == null || consumer == null ? null : part.consumer(consumer);
+      if (part != null && (consumer == null || owner != null)) {
+        list(part, partition, from, owner == null ? idle : idle.heldBy(owner), pageSize, response);
+      }
+    }
     return response.build();
   }
 
-  private static PendingMessage describe(EntryId id, Delivery delivery, long nowMs) {
+  private void list(
+      Group group,
+      int partition,
+      EntryId from,
+      PendingFilter filter,
+      int pageSize,
+      ListPendingResponse.Builder response) {
+    group
+        .pending()
+        .forEach(
+            from,
+            EntryId.MAX,
+            filter,
+            pageSize + 1L - response.getMessagesCount(),
+            (id, delivery) -> {
+              if (response.getMessagesCount() < pageSize) {
+                response.addMessages(
+                    describe(Fields.messageId(partition, id), delivery, engine.nowMs()));
+              } else {
+                response.setNext(Fields.messageId(partition, id));
+              }
+              return true;
+            });
+  }
+
+  private static PendingMessage describe(MessageId id, Delivery delivery, long nowMs) {
     PendingMessage.Builder message =
-        PendingMessage.newBuilder().setId(Fields.messageId(id)).setAttempt(delivery.count());
+        PendingMessage.newBuilder()
+            .setId(id)
+            .setAttempt(delivery.count())
+            .setFailures(delivery.failures().count())
+            .setError(new String(delivery.failures().error().toByteArray(), UTF_8))
+            .setHeld(delivery.isLinedUp());
     GroupConsumer owner = delivery.owner();
     if (owner != null) {
       message.setConsumer(owner.name().toString()).setIdleMs(delivery.idleMs(nowMs));
     }
-    if (delivery.dueAtMs() != Delivery.NEVER_DUE) {
+    if (delivery.dueAtMs() < Delivery.DEAD) {
       message.setDueInMs(Math.max(0, delivery.dueAtMs() - nowMs));
     }
     return message.build();

@@ -127,6 +127,10 @@ final class Call {
     putOff = waiter.attempt(step::run) ? () -> {} : step;
   }
 
+  boolean isClientGone() {
+    return clientGone;
+  }
+
   boolean isWaitingForDisk() {
     return waiter.isWaiting();
   }

@@ -1,19 +1,17 @@
 package io.sluice.broker.grpc;
 
-import io.sluice.broker.bytes.Name;
+import io.sluice.broker.delivery.Ask;
 import io.sluice.broker.engine.BlockedReader;
 import io.sluice.broker.engine.Engine;
 import io.sluice.broker.engine.Interest;
 import io.sluice.broker.engine.Loop;
 import io.sluice.broker.engine.Wait;
-import io.sluice.broker.stream.Group;
-import io.sluice.broker.topic.Deliveries;
+import io.sluice.broker.topic.TopicGroup;
 import io.sluice.protocol.Limits;
 import io.sluice.v1.FetchRequest;
 import io.sluice.v1.FetchResponse;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Fetch: answers as soon as there is a message, or when the wait runs out. */
@@ -56,23 +54,23 @@ final class FetchCall extends UnaryCall {
   }
 
   private final class Poll implements BlockedReader {
-    private final Name consumer;
+    private final Ask ask;
     private final int maxMessages;
-    private final int ackDeadlineMs;
-    private final Name topic;
-    private final Group group;
+    private final TopicGroup group;
 
     Poll(FetchRequest request) {
-      consumer = Fields.consumer(request.getConsumer());
+      ask =
+          Ask.ofFetch(
+              Fields.consumer(request.getConsumer()),
+              Fields.ackDeadlineMs(request.getAckDeadlineMs()));
       maxMessages = Fields.maxMessages(request.getMaxMessages());
-      ackDeadlineMs = Fields.ackDeadlineMs(request.getAckDeadlineMs());
-      topic = Fields.topic(request.getTopic());
-      group = call.topics().join(topic, Fields.group(request.getGroup()));
+      group =
+          call.topics().join(Fields.topic(request.getTopic()), Fields.group(request.getGroup()));
     }
 
     boolean answerIfAny() {
       encoder.begin(maxMessages, MessageEncoder.MAX_BYTES);
-      Deliveries.fetch(group, consumer, ackDeadlineMs, engine.nowMs(), engine.budget(), encoder);
+      group.fetch(ask, engine.nowMs(), encoder);
       if (encoder.count() == 0) {
         return false;
       }
@@ -81,7 +79,7 @@ final class FetchCall extends UnaryCall {
     }
 
     void block() {
-      wait = engine.blockedReaders().block(this, List.of(new Interest.NewOrDue(group)));
+      wait = engine.blockedReaders().block(this, Interest.inAll(group, ask.consumer()));
     }
 
     @Override
@@ -90,7 +88,7 @@ final class FetchCall extends UnaryCall {
     }
 
     private void answerOrBlock() {
-      call.topics().requireStillThere(topic, group);
+      group.refresh();
       requireRoom();
       if (!answerIfAny()) {
         block();

@@ -1,8 +1,10 @@
 package io.sluice.broker.grpc;
 
+import com.google.protobuf.ByteString;
 import io.sluice.broker.bytes.Name;
 import io.sluice.broker.stream.EntryId;
 import io.sluice.broker.topic.BrokerException;
+import io.sluice.broker.topic.Topic;
 import io.sluice.protocol.Http2;
 import io.sluice.protocol.Limits;
 import io.sluice.v1.MessageId;
@@ -58,8 +60,9 @@ final class Fields {
     return orDefault(field, value, Limits.DEFAULT_COUNT, Limits.MAX_PAGE_ITEMS);
   }
 
+  /** Leaves 0, which means the group's. */
   static int ackDeadlineMs(int value) {
-    return orDefault("ack_deadline_ms", value, Limits.DEFAULT_ACK_DEADLINE_MS, Limits.MAX_DELAY_MS);
+    return atMost("ack_deadline_ms", value, Limits.MAX_DELAY_MS);
   }
 
   static long minIdleMs(long unsigned) {
@@ -86,22 +89,32 @@ final class Fields {
     }
   }
 
-  /** Converts an ID that marks a place in a topic. */
-  static EntryId position(MessageId id) {
-    if (id.getPartition() != 0) {
+  /** Returns the partition of an ID that marks a place in a topic. */
+  static int partition(MessageId id, Topic topic) {
+    if (Integer.compareUnsigned(id.getPartition(), topic.partitions()) >= 0) {
       throw BrokerException.invalid(
-          "The topic has only partition 0, not %s."
-              .formatted(Integer.toUnsignedString(id.getPartition())));
+          "Topic '%s' has no partition %s. Its last is %d."
+              .formatted(
+                  topic.name(),
+                  Integer.toUnsignedString(id.getPartition()),
+                  topic.partitions() - 1));
     }
+    return id.getPartition();
+  }
+
+  static EntryId entryId(MessageId id) {
     return new EntryId(id.getMs(), id.getSeq());
   }
 
-  /** Converts the ID of one item. One in no partition becomes 0-0, which no message has. */
-  static EntryId item(MessageId id) {
-    return id.getPartition() == 0 ? position(id) : EntryId.MIN;
+  static MessageId messageId(int partition, EntryId id) {
+    return MessageId.newBuilder().setPartition(partition).setMs(id.ms()).setSeq(id.seq()).build();
   }
 
-  static MessageId messageId(EntryId id) {
-    return MessageId.newBuilder().setMs(id.ms()).setSeq(id.seq()).build();
+  static Name name(ByteString bytes) {
+    return Name.copyOf(bytes.toByteArray(), 0, bytes.size());
+  }
+
+  static ByteString bytes(Name name) {
+    return ByteString.copyFrom(name.toByteArray());
   }
 }

@@ -25,6 +25,7 @@ public final class GrpcPort implements Port {
 
   private static final int MAX_CALLS_PER_CONNECTION = 256;
 
+  private final Seats seats = new Seats();
   private final Intakes intakes;
   private final GrpcServer grpc;
   private final HttpServer server;
@@ -51,7 +52,7 @@ public final class GrpcPort implements Port {
             services);
     Connections connections = new Connections(engine, intakes);
     Methods.Factory methods = new Methods.Factory(engine, connections, grpc);
-    new BrokerService(engine).bind(methods);
+    new BrokerService(engine, seats).bind(methods);
     new AdminService(engine).bind(methods);
     new BackupService(engine).bind(methods);
     new HealthService(engine, services).bind(methods);
@@ -79,6 +80,7 @@ public final class GrpcPort implements Port {
 
   @Override
   public Future<Void> close() {
+    seats.close();
     intakes.stop();
     return server
         .shutdown(DRAIN_MS, TimeUnit.MILLISECONDS)

@@ -3,10 +3,10 @@ package io.sluice.broker.grpc;
 import com.google.protobuf.MessageLite;
 import io.sluice.broker.bytes.ByteWriter;
 import io.sluice.broker.bytes.Varints;
+import io.sluice.broker.delivery.MessageSink;
 import io.sluice.broker.stream.Entry;
 import io.sluice.broker.stream.EntryId;
 import io.sluice.broker.topic.MessageFields;
-import io.sluice.broker.topic.MessageSink;
 import io.sluice.protocol.Limits;
 import io.sluice.protocol.Tags;
 import org.jspecify.annotations.Nullable;
@@ -20,8 +20,9 @@ final class MessageEncoder implements MessageSink {
   static final int MAX_BYTES = Limits.MAX_RPC_BYTES - (512 << 10);
 
   private final ByteWriter out = new ByteWriter(4096);
-  private final ByteWriter msField = new ByteWriter(1 + Varints.MAX_BYTES);
+  private final ByteWriter msField = new ByteWriter(32);
   private long encodedMs;
+  private int partition;
   private int maxMessages;
   private int maxBytes;
   private int count;
@@ -34,7 +35,14 @@ final class MessageEncoder implements MessageSink {
     maxBytes = newMaxBytes;
     count = 0;
     declined = null;
+    enterPartition(0);
     return this;
+  }
+
+  @Override
+  public void enterPartition(int newPartition) {
+    partition = newPartition;
+    msField.truncate(0);
   }
 
   int count() {
@@ -62,9 +70,14 @@ final class MessageEncoder implements MessageSink {
 
   @Override
   public boolean visit(Entry entry, long deliveryCount) {
+    return visit(entry, deliveryCount, 0);
+  }
+
+  @Override
+  public boolean visit(Entry entry, long deliveryCount, int failures) {
     int before = out.length();
     if (count < maxMessages) {
-      write(entry, deliveryCount);
+      write(entry, deliveryCount, failures);
       if (count == 0 || out.length() <= maxBytes) {
         count++;
         return true;
@@ -81,7 +94,7 @@ final class MessageEncoder implements MessageSink {
     return out.toByteArray();
   }
 
-  private void write(Entry entry, long deliveryCount) {
+  private void write(Entry entry, long deliveryCount, int failures) {
     out.writeByte(Tags.REPLY_MESSAGE);
     int message = out.beginSized();
     byte[] bytes = entry.bytes();
@@ -104,16 +117,24 @@ final class MessageEncoder implements MessageSink {
       }
     }
     writeIdAndAttempt(entry.ms(), entry.seq(), deliveryCount);
+    if (failures > 0) {
+      out.writeByte(Tags.FAILURES);
+      out.writeVarint(failures);
+    }
     out.endSized(message);
   }
 
   private void writeIdAndAttempt(long ms, long seq, long attempt) {
-    // A batch shares its millisecond, which is the longest number in a message.
+    // A batch shares its partition and its millisecond, which is the longest number in a message.
     if (ms != encodedMs || msField.length() == 0) {
       encodedMs = ms;
       msField.truncate(0);
       msField.writeByte(Tags.ID_MS);
       msField.writeVarint(ms);
+      if (partition > 0) {
+        msField.writeByte(Tags.ID_PARTITION);
+        msField.writeVarint(partition);
+      }
     }
     int idBytes = msField.length() + 1 + Varints.size(seq);
     int at = out.advance(2 + idBytes + 1 + Varints.size(attempt));

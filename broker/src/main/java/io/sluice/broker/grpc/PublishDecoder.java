@@ -5,7 +5,9 @@ import com.google.protobuf.InvalidProtocolBufferException;
 import io.sluice.broker.bytes.Name;
 import io.sluice.broker.stream.EntryBatch;
 import io.sluice.broker.topic.BrokerException;
+import io.sluice.broker.topic.Commit;
 import io.sluice.broker.topic.ErrorCode;
+import io.sluice.broker.topic.MessageBatch;
 import io.sluice.broker.topic.MessageFields;
 import io.sluice.protocol.Limits;
 import io.sluice.protocol.Payloads;
@@ -18,8 +20,6 @@ import java.util.Arrays;
  * Reads a {@code PublishRequest} straight into an {@link EntryBatch}, with no object per message.
  */
 final class PublishDecoder {
-  /** A request without its messages. An empty producer means that it has none. */
-  record Envelope(Name topic, Name producer, long sequence) {}
 
   private static final int ABSENT = -1;
 
@@ -27,17 +27,18 @@ final class PublishDecoder {
   private final int[] headers = new int[4 * Limits.MAX_HEADERS];
 
   /** Replaces the batch's entries with the request's messages. */
-  Envelope decode(ByteBuffer request, EntryBatch batch) throws IOException {
+  Commit.Output decode(ByteBuffer request, EntryBatch batch, long nowMs) throws IOException {
     CodedInputStream in = Payloads.reader(request);
     String topic = "";
     byte[] producer = {};
     long sequence = 0;
     batch.clear();
+    MessageBatch messages = new MessageBatch(batch);
     for (int tag; (tag = in.readTag()) != 0; ) {
       switch (tag) {
         case Tags.PUBLISH_MESSAGE -> {
           Fields.checkBatchSize(batch.count() + 1L);
-          readMessage(in, request.array(), request.arrayOffset(), batch);
+          readMessage(in, request.array(), request.arrayOffset(), messages, nowMs);
         }
         case Tags.PUBLISH_TOPIC -> topic = in.readStringRequireUtf8();
         case Tags.PUBLISH_PRODUCER -> producer = in.readByteArray();
@@ -52,17 +53,23 @@ final class PublishDecoder {
     if ((producer.length == 0) != (sequence == 0)) {
       throw BrokerException.invalid("Set both producer_id and sequence, or neither.");
     }
-    return new Envelope(Fields.topic(topic), Name.copyOf(producer, 0, producer.length), sequence);
+    return new Commit.Output(
+        Fields.topic(topic), Name.copyOf(producer, 0, producer.length), sequence, messages);
   }
 
-  private void readMessage(CodedInputStream in, byte[] bytes, int base, EntryBatch batch)
+  private void readMessage(
+      CodedInputStream in, byte[] bytes, int base, MessageBatch messages, long nowMs)
       throws IOException {
+    EntryBatch batch = messages.entries();
     int outerLimit = in.pushLimit(in.readRawVarint32());
     int keyOffset = ABSENT;
     int keyLength = 0;
     int valueOffset = 0;
     int valueLength = 0;
     int headersEnd = 0;
+    Name dedupId = Name.EMPTY;
+    long delayMs = 0;
+    long deliverAtMs = 0;
     // Protobuf allows the fields in any order, and the entry needs the key and value first.
     for (int tag; (tag = in.readTag()) != 0; ) {
       switch (tag) {
@@ -78,6 +85,13 @@ final class PublishDecoder {
           readHeader(in, base, headersEnd);
           headersEnd += 4;
         }
+        case Tags.DEDUP_ID -> {
+          int length =
+              Fields.atMost("The length of dedup_id", skipSized(in), Limits.MAX_DEDUP_ID_BYTES);
+          dedupId = Name.copyOf(bytes, base + in.getTotalBytesRead() - length, length);
+        }
+        case Tags.DELAY -> delayMs = in.readUInt64();
+        case Tags.DELIVER_AT -> deliverAtMs = in.readUInt64();
         default -> skip(in, tag);
       }
     }
@@ -96,6 +110,18 @@ final class PublishDecoder {
       batch.addField(bytes, headers[i], headers[i + 1], bytes, headers[i + 2], headers[i + 3]);
     }
     batch.endEntry();
+    if (dedupId.length() > 0 || delayMs != 0 || deliverAtMs != 0) {
+      messages.setExtras(new MessageBatch.Extras(dedupId, dueAtMs(delayMs, deliverAtMs, nowMs)));
+    }
+  }
+
+  private static long dueAtMs(long delayMs, long deliverAtMs, long nowMs) {
+    if (Long.compareUnsigned(delayMs, Limits.MAX_PUBLISH_DELAY_MS) > 0
+        || Long.compareUnsigned(deliverAtMs, nowMs + Limits.MAX_PUBLISH_DELAY_MS) > 0) {
+      throw BrokerException.invalid(
+          "A message may be delayed by at most 366 days. Both delay_ms and deliver_at_ms are in milliseconds.");
+    }
+    return Math.max(nowMs + delayMs, deliverAtMs);
   }
 
   private void readHeader(CodedInputStream in, int base, int slot) throws IOException {
@@ -118,13 +144,13 @@ final class PublishDecoder {
     in.popLimit(outerLimit);
   }
 
-  private static int skipSized(CodedInputStream in) throws IOException {
+  static int skipSized(CodedInputStream in) throws IOException {
     int length = in.readRawVarint32();
     in.skipRawBytes(length);
     return length;
   }
 
-  private static void skip(CodedInputStream in, int tag) throws IOException {
+  static void skip(CodedInputStream in, int tag) throws IOException {
     if (!in.skipField(tag)) {
       throw new InvalidProtocolBufferException("a group ends that never began");
     }

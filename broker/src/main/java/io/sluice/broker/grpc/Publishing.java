@@ -1,16 +1,26 @@
 package io.sluice.broker.grpc;
 
+import com.google.protobuf.CodedInputStream;
+import io.sluice.broker.delivery.Settlement;
 import io.sluice.broker.engine.Engine;
 import io.sluice.broker.stream.EntryBatch;
 import io.sluice.broker.topic.BrokerException;
+import io.sluice.broker.topic.Commit;
+import io.sluice.broker.topic.TopicGroup;
 import io.sluice.broker.topic.Topics;
+import io.sluice.protocol.Limits;
+import io.sluice.protocol.Payloads;
+import io.sluice.protocol.Tags;
+import io.sluice.v1.AckRequest;
+import io.sluice.v1.CommitResponse;
 import io.sluice.v1.IdRange;
 import io.sluice.v1.PublishResponse;
+import io.sluice.v1.Receipt;
 import io.sluice.v1.Refusal;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
-/** Publish and PublishStream. */
+/** Publish, PublishStream and Commit. */
 final class Publishing {
   private final Engine engine;
   private final PublishDecoder decoder = new PublishDecoder();
@@ -21,25 +31,76 @@ final class Publishing {
   }
 
   byte[] publish(Topics topics, ByteBuffer request) {
-    PublishDecoder.Envelope envelope;
+    Commit commit = topics.newCommit().publish(decode(request, batch));
+    return toWire(commit.apply(engine.nowMs()).get(0)).toByteArray();
+  }
+
+  /** The batches are decoded in place, and the rest by the generated classes. */
+  byte[] commit(Topics topics, ByteBuffer request) throws IOException {
+    Commit commit = topics.newCommit();
+    CodedInputStream in = Payloads.reader(request);
+    int batches = 0;
+    long messages = 0;
+    long published = 0;
+    for (int tag; (tag = in.readTag()) != 0; ) {
+      if (tag == Tags.COMMIT_ACK) {
+        AckRequest acks = AckRequest.parseFrom(in.readBytes());
+        messages += Receipts.messages(acks.getReceiptsList());
+        Fields.checkBatchSize(messages);
+        addAcks(acks, topics, commit);
+      } else if (tag == Tags.COMMIT_PUBLISH) {
+        Fields.atMost("The number of publishes", ++batches, Limits.MAX_COMMIT_TOPICS);
+        int length = PublishDecoder.skipSized(in);
+        Commit.Output output =
+            decode(
+                request.slice(request.position() + in.getTotalBytesRead() - length, length),
+                new EntryBatch());
+        published += output.messages().entries().count();
+        Fields.checkBatchSize(published);
+        commit.publish(output);
+      } else {
+        PublishDecoder.skip(in, tag);
+      }
+    }
+    CommitResponse.Builder response = CommitResponse.newBuilder();
+    commit.apply(engine.nowMs()).forEach(each -> response.addPublished(toWire(each)));
+    return response.build().toByteArray();
+  }
+
+  private static void addAcks(AckRequest acks, Topics topics, Commit commit) {
+    TopicGroup group = topics.group(Fields.topic(acks.getTopic()), Fields.group(acks.getGroup()));
+    for (Receipt wire : acks.getReceiptsList()) {
+      Settlement.Receipt receipt = Receipts.fromWire(wire);
+      if (receipt == null || receipt.attempt() == 0) {
+        throw BrokerException.invalid(
+            "Each receipt in a commit needs the ID and the attempt of its delivery.");
+      }
+      commit.ack(group, wire.getId().getPartition(), receipt);
+    }
+  }
+
+  private Commit.Output decode(ByteBuffer request, EntryBatch entries) {
     try {
-      envelope = decoder.decode(request, batch);
+      return decoder.decode(request, entries, engine.nowMs());
     } catch (IOException e) {
       throw Call.undecodable(e);
     }
-    Topics.Published published =
-        envelope.producer().length() == 0
-            ? topics.publish(envelope.topic(), batch, engine.nowMs())
-            : topics.publishOnce(
-                envelope.producer(), envelope.topic(), envelope.sequence(), batch, engine.nowMs());
-    return PublishResponse.newBuilder()
-        .addIds(
-            IdRange.newBuilder()
-                .setFirst(Fields.messageId(published.first()))
-                .setCount(published.count()))
-        .setDuplicate(published.duplicate())
-        .build()
-        .toByteArray();
+  }
+
+  private static PublishResponse toWire(Commit.Published published) {
+    PublishResponse.Builder response =
+        PublishResponse.newBuilder().setDuplicate(published.duplicate());
+    published
+        .placement()
+        .forEachRange(
+            (partition, first, count, duplicate, delayed) ->
+                response.addIds(
+                    IdRange.newBuilder()
+                        .setFirst(Fields.messageId(partition, first))
+                        .setCount(count)
+                        .setDuplicate(duplicate)
+                        .setDelayed(delayed)));
+    return response.build();
   }
 
   Call.Handler stream(Call call) {

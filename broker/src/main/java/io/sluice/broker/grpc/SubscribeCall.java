@@ -1,21 +1,18 @@
 package io.sluice.broker.grpc;
 
 import io.sluice.broker.bytes.Name;
+import io.sluice.broker.delivery.Ask;
+import io.sluice.broker.delivery.Settlement;
 import io.sluice.broker.engine.Engine;
 import io.sluice.broker.engine.Loop;
-import io.sluice.broker.grpc.Subscriber.Seat;
-import io.sluice.broker.stream.Group;
 import io.sluice.broker.topic.BrokerException;
-import io.sluice.broker.topic.Deliveries;
-import io.sluice.broker.topic.ErrorCode;
-import io.sluice.broker.topic.Settlement;
+import io.sluice.broker.topic.TopicGroup;
 import io.sluice.protocol.Limits;
 import io.sluice.v1.SubscribeRequest;
-import io.sluice.v1.SubscribeResponse;
 import io.sluice.v1.Subscription;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.Map;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Subscribe: opening, the client's acks and credit, heartbeats and the end. */
@@ -23,12 +20,11 @@ final class SubscribeCall implements Call.Handler {
   private final Engine engine;
   private final Call call;
   private final MessageEncoder encoder;
-  private final Map<Seat, Call> seats;
+  private final Seats seats;
   private @Nullable Subscriber subscriber;
   private Loop.Timer heartbeat = Loop.Timer.NONE;
 
-  /** The seats are those of all the port's subscriptions. */
-  SubscribeCall(Engine engine, Call call, MessageEncoder encoder, Map<Seat, Call> seats) {
+  SubscribeCall(Engine engine, Call call, MessageEncoder encoder, Seats seats) {
     this.engine = engine;
     this.call = call;
     this.encoder = encoder;
@@ -49,10 +45,12 @@ final class SubscribeCall implements Call.Handler {
             + Receipts.messages(request.getExtensionsList());
     Fields.checkBatchSize(settled);
 
+    List<Settlement> nacks =
+        request.getNacksList().stream().map(nack -> Receipts.nack(nack, engine)).toList();
     Subscriber current = subscriber != null ? subscriber : newSubscriber(request.getOpen());
     current.requireGroup();
     if (settled > 0) {
-      settle(request, current);
+      settle(request, nacks, current);
     }
     if (subscriber == null) {
       takeSeat(current);
@@ -60,45 +58,34 @@ final class SubscribeCall implements Call.Handler {
     if (request.getResetCredit()) {
       current.dropCredit();
     }
+    if (request.getMaxPerKey() != 0) {
+      current.setMaxPerKey(request.getMaxPerKey());
+    }
     current.grant(request.getCreditMessages(), request.getCreditBytes());
   }
 
   private Subscriber newSubscriber(Subscription open) {
     Name consumer = Fields.consumer(open.getConsumer());
     int ackDeadlineMs = Fields.ackDeadlineMs(open.getAckDeadlineMs());
-    Group group = call.topics().join(Fields.topic(open.getTopic()), Fields.group(open.getGroup()));
-    return new Subscriber(engine, call, encoder, new Seat(group, consumer), ackDeadlineMs);
+    TopicGroup group =
+        call.topics().join(Fields.topic(open.getTopic()), Fields.group(open.getGroup()));
+    return new Subscriber(engine, call, encoder, group, new Ask(consumer, ackDeadlineMs, 1, true));
   }
 
-  private void settle(SubscribeRequest request, Subscriber current) {
-    Group group = current.seat.group();
-    long nowMs = engine.nowMs();
-    Receipts receipts = new Receipts().apply(Settlement.ACK, group, request.getAcksList());
-    for (io.sluice.v1.Nack nack : request.getNacksList()) {
-      receipts.apply(
-          nack.getKindValue() == 0
-              ? Settlement.nackWithBackoff(nowMs)
-              : Settlement.nackWithDelay(0, nowMs),
-          group,
-          nack.getReceiptsList());
+  private void settle(SubscribeRequest request, List<Settlement> nacks, Subscriber current) {
+    Receipts receipts = new Receipts().apply(Settlement.ACK, current.group, request.getAcksList());
+    for (int i = 0; i < nacks.size(); i++) {
+      receipts.apply(nacks.get(i), current.group, request.getNacks(i).getReceiptsList());
     }
     receipts.apply(
-        Settlement.extend(current.ackDeadlineMs, nowMs), group, request.getExtensionsList());
-    call.send(SubscribeResponse.newBuilder().setSettled(receipts.outcomes()).build());
+        Settlement.extend(current.ask().ackDeadlineMs(), engine.nowMs()),
+        current.group,
+        request.getExtensionsList());
+    call.send(current.newResponse().setSettled(receipts.outcomes()).build());
   }
 
   private void takeSeat(Subscriber opened) {
-    Seat seat = opened.seat;
-    Call earlier = seats.get(seat);
-    if (earlier != null) {
-      earlier.refuse(
-          new BrokerException(
-              ErrorCode.CONSUMER_REPLACED,
-              "Another subscription has opened as consumer '%s'. Give each its own name."
-                  .formatted(seat.consumer())));
-    }
-    Deliveries.subscribe(seat.group(), seat.consumer(), engine.nowMs());
-    seats.put(seat, call);
+    seats.take(opened.group, opened.ask().consumer(), call, engine.nowMs());
     subscriber = opened;
     beat(opened);
   }
@@ -106,7 +93,7 @@ final class SubscribeCall implements Call.Handler {
   private void beat(Subscriber open) {
     open.requireGroup();
     if (!open.isBackedUp()) {
-      call.send(SubscribeResponse.getDefaultInstance());
+      call.send(open.newResponse().build());
     }
     heartbeat = engine.loop().schedule(Limits.HEARTBEAT_MS, () -> call.run(() -> beat(open)));
   }
@@ -127,8 +114,8 @@ final class SubscribeCall implements Call.Handler {
   public void onOver() {
     heartbeat.cancel();
     if (subscriber != null) {
-      seats.remove(subscriber.seat);
-      subscriber.leave();
+      subscriber.dropCredit();
+      seats.leave(subscriber.group, subscriber.ask().consumer(), call);
     }
   }
 }

@@ -1,16 +1,17 @@
 package io.sluice.broker.grpc;
 
-import io.sluice.broker.bytes.Name;
+import io.sluice.broker.delivery.Ask;
+import io.sluice.broker.delivery.Consumers;
 import io.sluice.broker.engine.BlockedReader;
 import io.sluice.broker.engine.Engine;
 import io.sluice.broker.engine.Interest;
 import io.sluice.broker.engine.Wait;
 import io.sluice.broker.stream.Group;
-import io.sluice.broker.topic.Deliveries;
+import io.sluice.broker.stream.Policy;
+import io.sluice.broker.topic.TopicGroup;
 import io.sluice.protocol.Http2;
 import io.sluice.protocol.Limits;
 import io.sluice.v1.SubscribeResponse;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,27 +22,48 @@ final class Subscriber implements BlockedReader {
 
   private static final int MAX_BACKLOG_BYTES = 4 << 20;
 
-  /** One consumer of one group. Only one subscription at a time may have it. */
-  record Seat(Group group, Name consumer) {}
+  final TopicGroup group;
 
-  final Seat seat;
-  final int ackDeadlineMs;
-  private final Name topic;
   private final Engine engine;
   private final Call call;
   private final MessageEncoder encoder;
+  private Ask ask;
+
+  /** The terms that the client was last told. */
+  private @Nullable Policy told;
+
   private long creditMessages;
   private long creditBytes;
   private @Nullable Wait wait;
   private boolean yielding;
 
-  Subscriber(Engine engine, Call call, MessageEncoder encoder, Seat seat, int ackDeadlineMs) {
+  Subscriber(Engine engine, Call call, MessageEncoder encoder, TopicGroup group, Ask ask) {
     this.engine = engine;
     this.call = call;
     this.encoder = encoder;
-    this.seat = seat;
-    this.topic = seat.group().stream().key();
-    this.ackDeadlineMs = ackDeadlineMs;
+    this.group = group;
+    this.ask = ask;
+  }
+
+  Ask ask() {
+    return ask;
+  }
+
+  void setMaxPerKey(int unsigned) {
+    ask =
+        new Ask(
+            ask.consumer(), ask.ackDeadlineMs(), unsigned < 0 ? Integer.MAX_VALUE : unsigned, true);
+  }
+
+  /** Begins a response, which carries the group's policy if that is news. */
+  SubscribeResponse.Builder newResponse() {
+    SubscribeResponse.Builder response = SubscribeResponse.newBuilder();
+    Policy policy = group.first().policy();
+    if (!policy.equals(told)) {
+      told = policy;
+      response.setPolicy(Policies.toWire(policy));
+    }
+    return response;
   }
 
   void grant(int unsignedMessages, int unsignedBytes) {
@@ -77,20 +99,24 @@ final class Subscriber implements BlockedReader {
 
   void getInLine() {
     if (shouldGetInLine()) {
-      wait = engine.blockedReaders().block(this, List.of(new Interest.NewOrDue(seat.group())));
+      wait = engine.blockedReaders().block(this, Interest.inAll(group, ask.consumer()));
     }
   }
 
-  /** Stops sending, and gives back what the consumer holds. */
-  void leave() {
-    dropCredit();
-    if (!seat.group().isDiscarded()) {
-      Deliveries.dismiss(seat.group(), seat.consumer());
-    }
-  }
-
+  /** Refuses if the group is gone, and joins the partitions that have been added. */
   void requireGroup() {
-    call.topics().requireStillThere(topic, seat.group());
+    if (group.refresh()) {
+      for (Group part : group.parts()) {
+        if (part.consumer(ask.consumer()) == null) {
+          Consumers.subscribe(part, ask.consumer(), engine.nowMs());
+        }
+      }
+      if (wait != null) {
+        wait.cancel();
+        wait = null;
+        getInLine();
+      }
+    }
   }
 
   @Override
@@ -109,13 +135,11 @@ final class Subscriber implements BlockedReader {
     encoder.begin(
         (int) Math.min(creditMessages, Limits.MAX_BATCH_MESSAGES),
         (int) Math.min(creditBytes, Http2.BATCH_BYTES));
-    Deliveries.fetch(
-        seat.group(), seat.consumer(), ackDeadlineMs, engine.nowMs(), engine.budget(), encoder);
+    group.fetch(ask, engine.nowMs(), encoder);
     if (encoder.count() > 0) {
       creditMessages -= encoder.count();
       creditBytes -= encoder.bytes();
-      call.send(
-          encoder.finish(SubscribeResponse.newBuilder().setChargedBytes(encoder.bytes()).build()));
+      call.send(encoder.finish(newResponse().setChargedBytes(encoder.bytes()).build()));
     }
     if (encoder.declined() == null) {
       getInLine();

@@ -5,35 +5,48 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import io.sluice.broker.bytes.Name;
+import io.sluice.broker.keyspace.Layouts;
 import io.sluice.broker.stream.Group;
-import io.sluice.broker.topic.Deliveries;
 
 /** One group's figures at one moment. They are read on the loop, and may be rendered off it. */
 record GroupGauges(
-    int database, Name topic, Name group, double lag, long pending, double lagMs, long discarded) {
+    int database,
+    Layouts.Place place,
+    Name group,
+    double lag,
+    long pending,
+    double lagMs,
+    long discarded) {
 
-  static GroupGauges of(Group group, long nowMs) {
-    return of(group, (double) group.lag(), (double) Deliveries.lagMs(group, nowMs));
+  static GroupGauges of(Group group, Layouts.Place place, long nowMs) {
+    return of(group, place, (double) group.undelivered(), (double) group.lagMs(nowMs));
   }
 
   /** For a group that stands in a damaged block. */
-  static GroupGauges withUnknownLag(Group group) {
-    return of(group, Double.NaN, Double.NaN);
+  static GroupGauges withUnknownLag(Group group, Layouts.Place place) {
+    return of(group, place, Double.NaN, Double.NaN);
   }
 
-  private static GroupGauges of(Group group, double lag, double lagMs) {
+  private static GroupGauges of(Group group, Layouts.Place place, double lag, double lagMs) {
     return new GroupGauges(
         group.stream().database(),
-        group.stream().key(),
+        place,
         group.name(),
         lag,
-        group.pending().count(),
+        group.unacked(),
         lagMs,
         group.discardedMessages());
   }
 
   void registerIn(MeterRegistry registry) {
-    Tags tags = Tags.of("topic", topic.toString(), "partition", "0", "group", group.toString());
+    Tags tags =
+        Tags.of(
+            "topic",
+            place.topic().toString(),
+            "partition",
+            Integer.toString(place.partition()),
+            "group",
+            group.toString());
     if (database != 0) {
       tags = tags.and("db", Integer.toString(database));
     }

@@ -3,6 +3,7 @@ package io.sluice.broker.http;
 import io.sluice.broker.engine.ColdReads;
 import io.sluice.broker.engine.Engine;
 import io.sluice.broker.keyspace.Keyspace;
+import io.sluice.broker.keyspace.Layouts;
 import io.sluice.broker.stream.Group;
 import io.sluice.broker.stream.Prefetch;
 import io.sluice.broker.topic.BrokerException;
@@ -51,15 +52,16 @@ final class GroupScrape {
 
   /** Tells whether it is done with the group. */
   private boolean read(Group group) {
+    Layouts.Place place = engine.topics(group.stream().database()).placeOf(group);
     try {
       return group.isDiscarded()
           || waiter.attempt(
               () -> {
                 new Prefetch(0).backlogs(List.of(group)).load();
-                gauges.add(GroupGauges.of(group, engine.nowMs()));
+                gauges.add(GroupGauges.of(group, place, engine.nowMs()));
               });
     } catch (BrokerException damaged) {
-      gauges.add(GroupGauges.withUnknownLag(group));
+      gauges.add(GroupGauges.withUnknownLag(group, place));
       return true;
     }
   }

@@ -31,6 +31,7 @@ public final class Keyspace {
   private final Databases all;
   private final int database;
   private final KeyspaceEffects effects;
+  private final Layouts layouts;
 
   // Operations look keys up by hash. Listings resume from a key, and scans from a number.
   private Map<Name, Slot> byKey = new HashMap<>();
@@ -47,6 +48,11 @@ public final class Keyspace {
     this.all = all;
     this.database = database;
     this.effects = effects;
+    this.layouts = new Layouts(database, effects, all.memory());
+  }
+
+  public Layouts layouts() {
+    return layouts;
   }
 
   public int database() {
@@ -85,8 +91,9 @@ public final class Keyspace {
   }
 
   public void clear() {
-    if (!byKey.isEmpty()) {
+    if (!byKey.isEmpty() || !layouts.all().isEmpty()) {
       effects.databaseCleared(this);
+      layouts.clear();
       inOrder.values().forEach(Stream::discard);
       byExpiry.forEach(slot -> tallyExpiry(slot, -1));
       byKey = new HashMap<>();

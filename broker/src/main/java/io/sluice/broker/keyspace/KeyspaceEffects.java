@@ -23,4 +23,10 @@ public interface KeyspaceEffects extends StreamEffects {
 
   /** From {@link Keyspace#clear}, while the streams are still there. */
   void databaseCleared(Keyspace keyspace);
+
+  /** From {@link Layouts#put}. */
+  void layoutPut(int database, Layout layout);
+
+  /** From {@link Layouts#remove}. */
+  void layoutRemoved(int database, Name topic);
 }

@@ -1,9 +1,12 @@
 package io.sluice.broker.resp;
 
+import io.sluice.broker.bytes.Name;
+import io.sluice.broker.delivery.Settlement;
 import io.sluice.broker.stream.EntryId;
 import io.sluice.broker.stream.Group;
 import io.sluice.broker.stream.Nack;
 import java.util.List;
+import java.util.OptionalLong;
 
 /** XACK and XNACK. */
 final class AckCommands {
@@ -40,9 +43,34 @@ final class AckCommands {
           && ids.get(end).equals(first.plus(end - start))) {
         end++;
       }
-      acked += group.release(first, end - start);
+      acked +=
+          group.hasPolicy()
+              ? settle(Settlement.ACK, group, first, end - start)
+              : group.release(first, end - start);
     }
     client.out().integer(acked);
+  }
+
+  private static int settle(Settlement settlement, Group group, EntryId first, int count) {
+    int[] done = {0};
+    settlement.apply(
+        group,
+        new Settlement.Receipt(first, count, 0),
+        (outcome, messages) -> done[0] += outcome == Settlement.Outcome.DONE ? messages : 0);
+    return done[0];
+  }
+
+  /**
+   * The policy keeps the counts and decides what is pending, so RETRYCOUNT and FORCE do nothing.
+   */
+  private static long nackUnderPolicy(Group group, String mode, List<EntryId> ids, long nowMs) {
+    Settlement nack =
+        switch (mode) {
+          case "SILENT" -> Settlement.release(0, nowMs);
+          case "FAIL" -> Settlement.fail(OptionalLong.empty(), Name.of("XNACK FAIL"), nowMs);
+          default -> Settlement.bury(Name.of("XNACK FATAL"), nowMs);
+        };
+    return ids.stream().mapToLong(id -> settle(nack, group, id, 1)).sum();
   }
 
   private static void xnack(Arguments args, Client client) {
@@ -81,6 +109,10 @@ final class AckCommands {
       throw new RespError("ERR syntax error, expected IDS keyword");
     }
     List<EntryId> ids = Ids.list(args, firstId, firstId + (int) idCount);
+    if (group.hasPolicy()) {
+      client.out().integer(nackUnderPolicy(group, args.keyword(3), ids, client.nowMs()));
+      return;
+    }
     if (force) {
       client.engine().budget().admitPending(ids.size());
       client.prefetch().loadToChange(group.stream(), ids);

@@ -9,6 +9,7 @@ import io.sluice.broker.stream.NodeLimits;
 import io.sluice.broker.stream.Stream;
 import io.sluice.broker.stream.Trim;
 import io.sluice.broker.topic.BrokerException;
+import io.sluice.broker.topic.Topic;
 import io.sluice.protocol.Limits;
 
 /** XADD. */
@@ -54,6 +55,11 @@ final class AddCommand {
       client.out().nilBulk();
       return;
     }
+    if (stream == null) {
+      client.topics().requireFreeKey(key);
+    } else {
+      Topic.requireWritable(stream);
+    }
     long nowMs = client.nowMs();
     IdempotentIds.Token token = request.token();
     if (token != null && stream != null && stream.hasIdempotentIds()) {
@@ -66,7 +72,7 @@ final class AddCommand {
     }
     EntryId id = request.idIn(stream, nowMs);
     fill(args, request.firstField());
-    client.topics().admit(batch, nowMs);
+    client.topics().admit(batch.packedBytes(), nowMs);
     Trim trim = client.reachedLimit ? null : request.trim();
     if (trim != null && stream != null) {
       client.prefetch().trim(stream, trim, 1).load();

@@ -1,6 +1,7 @@
 package io.sluice.broker.resp;
 
 import io.sluice.broker.bytes.Name;
+import io.sluice.broker.delivery.PolicyClaims;
 import io.sluice.broker.stream.ClaimTerms;
 import io.sluice.broker.stream.Claims;
 import io.sluice.broker.stream.Delivery;
@@ -73,12 +74,13 @@ final class ClaimCommands {
             !justId,
             newCount < 0 ? OptionalLong.empty() : OptionalLong.of(newCount),
             force);
-    if (force) {
+    terms = PolicyClaims.ofRedisClient(group, consumer, terms, true, nowMs);
+    if (terms.force()) {
       client.engine().budget().admitPending(ids.size());
     }
     client.prefetch().loadToChange(group.stream(), ids);
     ClaimedEntries claimed = ClaimedEntries.begin(group, consumer, justId, client);
-    if (position.isAfter(group.position())) {
+    if (position.isAfter(group.position()) && !group.hasPolicy()) {
       group.moveTo(position, group.entriesRead());
     }
     Claims.claim(group, consumer, ids, terms, nowMs, claimed);
@@ -109,6 +111,7 @@ final class ClaimCommands {
     long nowMs = client.nowMs();
     ClaimTerms terms =
         new ClaimTerms(minIdleMs, nowMs, Delivery.NEVER_DUE, !justId, OptionalLong.empty(), false);
+    terms = PolicyClaims.ofRedisClient(group, consumer, terms, false, nowMs);
     int most = (int) Math.min(count, MAX_SWEPT_AT_ONCE);
     client.prefetch().autoClaim(group, from, PendingFilter.idleFor(minIdleMs, nowMs), most).load();
     RespWriter out = client.out();

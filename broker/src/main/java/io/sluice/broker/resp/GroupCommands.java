@@ -1,6 +1,8 @@
 package io.sluice.broker.resp;
 
 import io.sluice.broker.bytes.Name;
+import io.sluice.broker.delivery.Consumers;
+import io.sluice.broker.delivery.Upkeep;
 import io.sluice.broker.stream.EntryId;
 import io.sluice.broker.stream.Group;
 import io.sluice.broker.stream.Stream;
@@ -58,7 +60,8 @@ final class GroupCommands {
         .add("xgroup|delconsumer", 5, GroupCommands::deleteConsumer)
         .flags("write")
         .takes("key group consumer", "RW delete")
-        .does("Deletes a consumer. What it holds stops being pending.");
+        .does(
+            "Deletes a consumer. What it holds stops being pending, or under a policy goes back to the group.");
   }
 
   /** Returns the group that a subcommand names in a stream that exists, or refuses. */
@@ -83,6 +86,7 @@ final class GroupCommands {
     if (stream != null && stream.group(name) != null) {
       throw new RespError("BUSYGROUP Consumer Group name already exists");
     }
+    client.topics().requireFreeKey(key);
     client.engine().budget().admitDelivery();
     client.keyspace().getOrCreate(key).createGroup(name, position, options.entriesRead);
     client.out().ok();
@@ -96,7 +100,7 @@ final class GroupCommands {
       throw RespError.subcommandSyntax(args);
     }
     EntryId position = args.is(4, "$") ? stream.lastId() : Ids.bound(args, 4);
-    group.moveTo(position, stream.plausibleReadCount(options.entriesRead));
+    Upkeep.move(group, position, stream.plausibleReadCount(options.entriesRead));
     client.out().ok();
   }
 
@@ -116,7 +120,11 @@ final class GroupCommands {
   }
 
   private static void deleteConsumer(Arguments args, Client client) {
-    client.out().integer(groupIn(stream(args, client), args).deleteConsumer(args.name(4)));
+    Group group = groupIn(stream(args, client), args);
+    Name name = args.name(4);
+    client
+        .out()
+        .integer(group.hasPolicy() ? Consumers.dismiss(group, name) : group.deleteConsumer(name));
   }
 
   private static Stream stream(Arguments args, Client client) {

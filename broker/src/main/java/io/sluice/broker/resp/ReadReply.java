@@ -1,6 +1,9 @@
 package io.sluice.broker.resp;
 
 import io.sluice.broker.bytes.Name;
+import io.sluice.broker.delivery.Ask;
+import io.sluice.broker.delivery.Dispatch;
+import io.sluice.broker.delivery.MessageSink;
 import io.sluice.broker.keyspace.Keyspace;
 import io.sluice.broker.resp.ReadRequest.Source;
 import io.sluice.broker.resp.ReadRequest.Start;
@@ -16,6 +19,7 @@ import io.sluice.broker.stream.PendingFilter;
 import io.sluice.broker.stream.Prefetch;
 import io.sluice.broker.stream.Ranges;
 import io.sluice.broker.stream.Stream;
+import io.sluice.broker.stream.TileList;
 import io.sluice.broker.topic.Budget;
 import java.util.Objects;
 
@@ -75,11 +79,24 @@ final class ReadReply {
     long count = Math.min(request.count, request.maxCount);
     for (Source source : request.sources) {
       Stream stream = keyspace.get(source.key());
-      if (stream != null && stream.hasEntriesOnDiskAlone()) {
+      if (isDispatched(source)) {
+        Dispatch.of(request.groupIn(keyspace, source.key()))
+            .plan(request.consumer, atMostInt(count), nowMs, prefetch);
+      } else if (stream != null && stream.hasEntriesOnDiskAlone()) {
         plan(source, stream, count, prefetch);
       }
     }
     prefetch.load();
+  }
+
+  /** Tells whether a policy decides what this part of the read gets. */
+  private boolean isDispatched(Source source) {
+    return source.start() == Start.UNDELIVERED
+        && request.groupIn(keyspace, source.key()).hasPolicy();
+  }
+
+  private static int atMostInt(long count) {
+    return (int) Math.min(count, Integer.MAX_VALUE);
   }
 
   private void plan(Source source, Stream stream, long count, Prefetch prefetch) {
@@ -119,7 +136,7 @@ final class ReadReply {
     Group group = request.groupIn(keyspace, source.key());
     Name consumer = request.consumer;
     boolean hasRoomForNew = budget.hasRoomForDelivery(group);
-    boolean recovering = claiming || source.start() == Start.AFTER_ID;
+    boolean recovering = claiming || group.hasPolicy() || source.start() == Start.AFTER_ID;
     boolean admitted = hasRoomForNew || (recovering && budget.tryAdmitRecovery(group, consumer));
     client.reachedLimit |=
         client.inExec && !(source.start() == Start.AFTER_ID ? admitted : hasRoomForNew);
@@ -131,6 +148,13 @@ final class ReadReply {
       claiming = false;
       return GroupReads.readHistory(
           group, consumer, source.after(), request.count, nowMs, this::write, this::writeDeleted);
+    }
+    if (group.isPaused()) {
+      group.seeConsumer(consumer, nowMs);
+      return 0;
+    }
+    if (group.hasPolicy()) {
+      return dispatch(group);
     }
     long claimed = 0;
     EntryVisitor writer = this::write;
@@ -146,6 +170,43 @@ final class ReadReply {
         + (request.noAck
             ? GroupReads.readNewWithoutAck(group, consumer, count, nowMs, writer)
             : GroupReads.readNew(group, consumer, count, Delivery.NEVER_DUE, nowMs, writer));
+  }
+
+  /** The policy times the retries, so CLAIM changes only the form of the reply. */
+  private long dispatch(Group group) {
+    group.seeConsumer(request.consumer, nowMs);
+    PolicySink sink = new PolicySink();
+    Dispatch.of(group)
+        .deliver(Ask.ofRedisWorker(request.consumer), client.topics().bounds(), nowMs, sink);
+    if (request.noAck) {
+      sink.taken.drainTo(group::release);
+    }
+    return sink.count;
+  }
+
+  private final class PolicySink implements MessageSink {
+    final TileList taken = new TileList();
+    long count;
+
+    @Override
+    public int room() {
+      return full ? 0 : atMostInt(request.count - count);
+    }
+
+    @Override
+    public long maxBytes() {
+      return request.maxBytes;
+    }
+
+    @Override
+    public boolean visit(Entry entry, long deliveryCount) {
+      if (!(claiming ? writeWithPast(entry, 0, deliveryCount - 1) : write(entry, deliveryCount))) {
+        return false;
+      }
+      taken.add(entry.ms(), entry.seq());
+      count++;
+      return true;
+    }
   }
 
   private boolean write(Entry entry, long deliveryCount) {

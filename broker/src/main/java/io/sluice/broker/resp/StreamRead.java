@@ -153,7 +153,7 @@ final class StreamRead extends BlockedCommand implements BlockedReader {
     }
     Group group = request.groupIn(client.keyspace(), source.key());
     return request.minIdleMs == ReadRequest.ABSENT
-        ? new Interest.New(group)
-        : new Interest.NewOrIdle(group, request.minIdleMs);
+        ? new Interest.New(group, request.consumer)
+        : new Interest.NewOrIdle(group, request.consumer, request.minIdleMs);
   }
 }

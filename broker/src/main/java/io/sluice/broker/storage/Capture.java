@@ -3,6 +3,7 @@ package io.sluice.broker.storage;
 import io.sluice.broker.bytes.ByteWriter;
 import io.sluice.broker.bytes.ItemSink;
 import io.sluice.broker.keyspace.Keyspace;
+import io.sluice.broker.keyspace.Layout;
 import io.sluice.broker.stream.Stream;
 import io.sluice.broker.topic.BrokerState;
 import io.sluice.broker.topic.ProducerTable;
@@ -42,6 +43,18 @@ final class Capture implements ItemSink {
     this.sliceBytes = sliceBytes;
     List<ProducerTable.History> producers = state.producers().histories();
     later(sink -> producers.forEach(history -> write(history, sink.next())));
+    for (Keyspace keyspace : keyspaces) {
+      List<Layout> layouts = List.copyOf(keyspace.layouts().all().values());
+      if (!layouts.isEmpty()) {
+        later(sink -> layouts.forEach(layout -> write(keyspace.database(), layout, sink.next())));
+      }
+    }
+  }
+
+  private static void write(int database, Layout layout, ByteWriter out) {
+    out.writeByte(CheckpointFile.LAYOUT);
+    out.writeVarint(database);
+    layout.writeTo(out);
   }
 
   private static void write(ProducerTable.History history, ByteWriter out) {

@@ -28,6 +28,7 @@ final class CheckpointFile implements ItemSink {
 
   static final int STREAM = 1;
   static final int PRODUCER = 2;
+  static final int LAYOUT = 3;
 
   private final Disk disk;
   private final FileHeader header;

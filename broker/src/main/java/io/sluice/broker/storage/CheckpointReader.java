@@ -4,6 +4,7 @@ import io.sluice.broker.bytes.ByteReader;
 import io.sluice.broker.bytes.ItemSource;
 import io.sluice.broker.bytes.MalformedBytes;
 import io.sluice.broker.keyspace.Keyspace;
+import io.sluice.broker.keyspace.Layout;
 import io.sluice.broker.topic.BrokerState;
 import io.sluice.broker.topic.ProducerTable;
 import io.sluice.protocol.Limits;
@@ -66,6 +67,12 @@ final class CheckpointReader implements ItemSource {
           thaw.accept(state.databases().get(record.readInt(Limits.DATABASES - 1)), this);
       case CheckpointFile.PRODUCER ->
           state.producers().restore(ProducerTable.History.readFrom(record));
+      case CheckpointFile.LAYOUT ->
+          state
+              .databases()
+              .get(record.readInt(Limits.DATABASES - 1))
+              .layouts()
+              .restore(Layout.readFrom(record));
       case CheckpointFile.END -> {}
       default -> throw new MalformedBytes("record type " + kind + " is unknown");
     }

@@ -18,7 +18,17 @@ public record ClaimTerms(
     long dueAtMs,
     boolean countsAsDelivery,
     OptionalLong newCount,
-    boolean force) {
+    boolean force,
+    ClaimGate gate) {
+  public ClaimTerms(
+      long minIdleMs,
+      long deliveredAtMs,
+      long dueAtMs,
+      boolean countsAsDelivery,
+      OptionalLong newCount,
+      boolean force) {
+    this(minIdleMs, deliveredAtMs, dueAtMs, countsAsDelivery, newCount, force, ClaimGate.OPEN);
+  }
 
   /** Returns the terms of an ordinary new delivery. */
   public static ClaimTerms redelivery(long minIdleMs, long nowMs, long dueAtMs) {

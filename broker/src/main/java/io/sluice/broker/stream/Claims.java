@@ -22,6 +22,8 @@ public final class Claims {
     NOT_PENDING,
     NOT_IDLE,
     DELETED,
+    /** The group's policy keeps it back. */
+    HELD,
     /** The visitor declined this entry or an earlier one, or its block was unavailable. */
     DECLINED
   }
@@ -37,7 +39,7 @@ public final class Claims {
   private final ClaimTerms terms;
   private final long nowMs;
   private final EntryVisitor visitor;
-  private final EntryCursor cursor;
+  private final GroupCursor cursor;
   private final Handover handover;
   private final List<EntryId> deleted = new ArrayList<>();
   private long claimed;
@@ -48,7 +50,7 @@ public final class Claims {
     this.terms = terms;
     this.nowMs = nowMs;
     this.visitor = visitor;
-    this.cursor = group.stream().cursor();
+    this.cursor = new GroupCursor(group);
     this.handover = new Handover(group, group.seeConsumer(consumer, nowMs));
   }
 
@@ -102,12 +104,11 @@ public final class Claims {
       EntryId start,
       PendingFilter filter,
       int count,
-      long dueAtMs,
+      ClaimTerms terms,
       long nowMs,
       EntryVisitor visitor) {
-    ClaimTerms terms = ClaimTerms.redelivery(0, nowMs, dueAtMs);
     Claims claims = new Claims(group, consumer, terms, nowMs, visitor);
-    claims.sweep(start, filter, count, count);
+    claims.sweep(start, filter, count, (long) count * LOOKS_PER_CLAIM);
     return new Sweep(claims.stoppedAt, claims.deleted);
   }
 
@@ -152,11 +153,16 @@ public final class Claims {
     if (previous.idleMs(nowMs) < terms.minIdleMs()) {
       return Result.NOT_IDLE;
     }
+    Failures failures = terms.gate().admit(id, previous);
+    if (failures == null) {
+      return Result.HELD;
+    }
     long count = terms.countAfter(previous);
-    if (!visitor.visit(cursor.entry(), count)) {
+    if (!visitor.visit(cursor.entry(), count, failures.count())) {
       return Result.DECLINED;
     }
-    handover.add(id.ms(), id.seq(), terms.deliveredAtMs(), count, terms.dueAtMs());
+    terms.gate().taken(id, previous);
+    handover.add(id.ms(), id.seq(), terms.deliveredAtMs(), count, terms.dueAtMs(), failures);
     claimed++;
     return Result.CLAIMED;
   }

@@ -51,11 +51,16 @@ public final class Deletions {
     if (!stream.contains(id)) {
       return Fate.MISSING;
     }
-    stream.remove(id, id);
-    if (id.isAfter(stream.maxDeletedId())) {
-      stream.setCounters(stream.lastId(), stream.entriesAdded(), id);
-    }
+    deleteRange(stream, id, id);
     return Fate.DELETED;
+  }
+
+  /** Deletes the entries from one live ID to another, as XDEL would. */
+  public static void deleteRange(Stream stream, EntryId first, EntryId last) {
+    stream.remove(first, last);
+    if (last.isAfter(stream.maxDeletedId())) {
+      stream.setCounters(stream.lastId(), stream.entriesAdded(), last);
+    }
   }
 
   /** Acks one entry for a group and then deletes it, as XACKDEL does. */

@@ -50,7 +50,7 @@ final class DeliveryOrder {
   void offer(PendingNode node) {
     long earliestMs = node.earliestDeliveryMs();
     if (earliestMs <= deliveredByMs && !node.isEmpty() && !lowest.isAfter(node.lastId())) {
-      candidates.add(new Candidate(earliestMs, node.earliestTurn(), node.firstId(), node, null));
+      candidates.add(new Candidate(earliestMs, node.earliestTurn(), node.lowerBound(), node, null));
     }
   }
 

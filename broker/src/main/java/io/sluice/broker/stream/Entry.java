@@ -1,6 +1,7 @@
 package io.sluice.broker.stream;
 
 import io.sluice.broker.bytes.ByteReader;
+import io.sluice.broker.bytes.Name;
 
 /**
  * A window on one stored entry. It copies nothing, and moves on when the visit returns.
@@ -13,6 +14,8 @@ public final class Entry {
   private final ByteReader values = new ByteReader();
   private long ms;
   private long seq;
+  private int namesStart;
+  private int valuesStart;
   private int nameLength;
   private int valueLength;
 
@@ -26,6 +29,35 @@ public final class Entry {
   void showFields(byte[] bytes, int namesOffset, int namesSize, int valuesOffset, int valuesSize) {
     names.wrap(bytes, namesOffset, namesSize);
     values.wrap(bytes, valuesOffset, valuesSize);
+    namesStart = namesOffset;
+    valuesStart = valuesOffset;
+  }
+
+  /** Goes back to before the first field. */
+  public void rewind() {
+    names.moveTo(namesStart);
+    values.moveTo(valuesStart);
+  }
+
+  /** Goes to the first field of a name, and tells whether there is one. */
+  public boolean findField(Name name) {
+    rewind();
+    while (nextField()) {
+      if (name.is(bytes(), nameOffset(), nameLength)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Returns a copy of the field's value. */
+  public Name value() {
+    return Name.copyOf(bytes(), valueOffset(), valueLength);
+  }
+
+  /** Returns the size of all the values. */
+  public int valueBytes() {
+    return values.position() + values.remaining() - valuesStart;
   }
 
   public long ms() {

@@ -2,7 +2,9 @@ package io.sluice.broker.stream;
 
 import io.sluice.broker.bytes.ByteReader;
 import io.sluice.broker.bytes.ByteWriter;
+import io.sluice.broker.bytes.Name;
 import java.util.Arrays;
+import java.util.function.ObjIntConsumer;
 
 /**
  * Entries on their way into a stream, with no IDs yet. A port fills one straight from its input
@@ -47,6 +49,46 @@ public final class EntryBatch {
     packed.writeSized(value, valueOffset, valueLength);
     fieldCount++;
     fieldBytes += (long) nameLength + valueLength;
+  }
+
+  public void addField(Name name, Name value) {
+    addField(name.toByteArray(), 0, name.length(), value.toByteArray(), 0, value.length());
+  }
+
+  /** Adds the fields that {@link Entry#nextField} has not reached yet. */
+  public void addRestOf(Entry entry) {
+    while (entry.nextField()) {
+      addField(
+          entry.bytes(),
+          entry.nameOffset(),
+          entry.nameLength(),
+          entry.bytes(),
+          entry.valueOffset(),
+          entry.valueLength());
+    }
+  }
+
+  /** Adds an entry of just those fields. */
+  public void addEntryFrom(Entry entry) {
+    beginEntry();
+    addRestOf(entry);
+    endEntry();
+  }
+
+  /** Shows each entry, with its index. */
+  public void forEach(ObjIntConsumer<Entry> action) {
+    PackedEntry entries = new PackedEntry(packed());
+    Entry window = new Entry();
+    for (int i = 0; i < count; i++) {
+      entries.next();
+      window.showFields(
+          entries.bytes,
+          entries.namesOffset,
+          entries.namesSize,
+          entries.valuesOffset,
+          entries.valuesSize);
+      action.accept(window, i);
+    }
   }
 
   public void endEntry() {

@@ -76,6 +76,11 @@ final class EntryCursor {
     return scanner.nextLive();
   }
 
+  /** Tells whether it stands at the start of a block that is on disk alone. */
+  boolean isAtColdBlock() {
+    return nodes == null && !log.block(blockIndex).body.isResident();
+  }
+
   boolean isAfter(EntryId id) {
     return compareTo(id) > 0;
   }

@@ -12,7 +12,7 @@ public record EntryId(long ms, long seq) implements Comparable<EntryId> {
   public static final EntryId MIN = new EntryId(0, 0);
   public static final EntryId MAX = new EntryId(MAX_HALF, MAX_HALF);
 
-  static int compare(long ms, long seq, long otherMs, long otherSeq) {
+  public static int compare(long ms, long seq, long otherMs, long otherSeq) {
     return ms == otherMs ? Long.compareUnsigned(seq, otherSeq) : Long.compareUnsigned(ms, otherMs);
   }
 

@@ -11,4 +11,9 @@ public interface EntryVisitor {
    *     involved
    */
   boolean visit(Entry entry, long deliveryCount);
+
+  /** The same, for an entry whose earlier attempts may have failed. */
+  default boolean visit(Entry entry, long deliveryCount, int failures) {
+    return visit(entry, deliveryCount);
+  }
 }

@@ -21,6 +21,10 @@ public final class FrozenStream {
   /** A list of up to this many items is quicker to write than to set aside. */
   private static final int SHORT_LIST = 64;
 
+  // The flags that say what ends a stream.
+  private static final int HAS_RETENTION = 1;
+  private static final int HAS_MARK = 2;
+
   private static final long LATEST_USE_MS =
       Long.MAX_VALUE - IdempotentIds.Window.MAX_SECONDS * 1000L;
 
@@ -46,9 +50,15 @@ public final class FrozenStream {
     if (stream.hasIdempotentIds()) {
       freeze(stream.idempotentIds(), sink);
     }
-    sink.next().writeByte(stream.retainer() != null ? 1 : 0);
+    Timetable timetable = stream.timetable();
+    sink.next()
+        .writeByte(
+            (stream.retainer() == null ? 0 : HAS_RETENTION) | (timetable == null ? 0 : HAS_MARK));
     if (stream.retainer() != null) {
       stream.retention().writeTo(sink.next());
+    }
+    if (timetable != null) {
+      timetable.mark().writeTo(sink.next());
     }
   }
 
@@ -72,7 +82,10 @@ public final class FrozenStream {
     }
   }
 
-  /** Fills an empty stream with all that another has, and reports no effects for doing so. */
+  /**
+   * Fills an empty stream with all that another has, and reports no effects for doing so. A copy of
+   * delayed entries is a plain stream, or they would be delivered twice.
+   */
   public static void copy(Stream source, Stream target) {
     target.restoreCounters(source.lastId(), source.entriesAdded(), source.maxDeletedId());
     source.log().blockSnapshot().forEach(block -> target.log().add(block.copyFor(target.log())));
@@ -121,8 +134,12 @@ public final class FrozenStream {
     if (source.next().readByte() != 0) {
       thawIdempotentIds(source, stream.idempotentIds());
     }
-    if (source.next().readByte() != 0) {
+    int flags = source.next().readInt(HAS_RETENTION | HAS_MARK);
+    if ((flags & HAS_RETENTION) != 0) {
       stream.restoreRetention(Retention.readFrom(source.next()));
+    }
+    if ((flags & HAS_MARK) != 0) {
+      stream.restoreMoved(Timetable.Mark.readFrom(source.next()));
     }
   }
 

@@ -15,13 +15,17 @@ public final class Group {
   /** The value of {@link #entriesRead} when deletions or a move have made it unknowable. */
   public static final long UNKNOWN_READ_COUNT = -1;
 
-  private static final int OVERHEAD_BYTES = 360;
+  private static final int OVERHEAD_BYTES = 440;
 
   private final Stream stream;
   private final Name name;
   private final MemoryMeter memory;
   private final PendingList pending;
   private final NavigableMap<Name, GroupConsumer> consumers = new TreeMap<>();
+  private final ReturnedEntries returned;
+  private @Nullable Policy policy;
+  private @Nullable PendingWatcher watcher;
+  private boolean paused;
   private EntryId position;
   private @Nullable Bookmark bookmark;
   private long entriesRead;
@@ -36,6 +40,7 @@ public final class Group {
     this.entriesRead = entriesRead;
     this.memory = memory;
     this.pending = new PendingList(memory);
+    this.returned = new ReturnedEntries(memory);
     memory.add(OVERHEAD_BYTES + (long) name.length());
   }
 
@@ -70,6 +75,21 @@ public final class Group {
         : mark.liveAfter() + stream.log().countAfter(mark.block().lastId());
   }
 
+  /** Counts the messages that no consumer has had: the lag, and those that were set aside. */
+  public long undelivered() {
+    return lag() + pending.undeliveredCount();
+  }
+
+  /** Counts the messages that a consumer has had, and that are not acked. */
+  public long unacked() {
+    return pending.count() - pending.undeliveredCount();
+  }
+
+  /** Counts the messages that consumers have now. */
+  public long inFlight() {
+    return pending.count() - pending.unownedCount();
+  }
+
   /** Tells whether {@link #lag} is above zero, without counting. */
   public boolean hasUnread() {
     return stream.hasEntryAfter(position);
@@ -97,6 +117,12 @@ public final class Group {
     return held == null || (unread != null && held.isAfter(unread)) ? unread : held;
   }
 
+  /** Returns the age, by its ID, of the oldest message that the group has not acked. */
+  public long lagMs(long nowMs) {
+    EntryId oldest = oldestUnackedId();
+    return oldest == null || Long.compareUnsigned(oldest.ms(), nowMs) > 0 ? 0 : nowMs - oldest.ms();
+  }
+
   /** Returns null unless the position is within a block. */
   private @Nullable Bookmark bookmark() {
     Block block = blockWithoutBookmark();
@@ -115,6 +141,66 @@ public final class Group {
     }
     bookmark = null;
     return block;
+  }
+
+  /** Without one, the group treats Redis clients as Redis does. */
+  public boolean hasPolicy() {
+    return policy != null;
+  }
+
+  /** Returns its own policy, or else the one for groups that have none. */
+  public Policy policy() {
+    return policy == null ? Policy.NONE : policy;
+  }
+
+  /** Leaves the pending entries as they are. */
+  public void setPolicy(@Nullable Policy newPolicy) {
+    stream.effects().policySet(this, newPolicy);
+    restorePolicy(newPolicy);
+  }
+
+  void restorePolicy(@Nullable Policy newPolicy) {
+    memory.add(
+        (newPolicy == null ? 0L : newPolicy.memoryBytes())
+            - (policy == null ? 0 : policy.memoryBytes()));
+    policy = newPolicy;
+  }
+
+  public boolean isPaused() {
+    return paused;
+  }
+
+  public void setPaused(boolean nowPaused) {
+    stream.effects().pauseSet(this, nowPaused);
+    restorePaused(nowPaused);
+  }
+
+  void restorePaused(boolean nowPaused) {
+    paused = nowPaused;
+  }
+
+  public ReturnedEntries returned() {
+    return returned;
+  }
+
+  /** Gives the group its own copy of an entry, packed as in a batch, and makes that due. */
+  public void takeReturned(EntryId id, byte[] packed) {
+    stream.effects().entryReturned(this, id, packed);
+    returned.put(id, packed);
+    change(Tile.of(id), Delivery.unowned(0, 0));
+  }
+
+  public @Nullable PendingWatcher watcher() {
+    return watcher;
+  }
+
+  public void setWatcher(PendingWatcher newWatcher) {
+    watcher = newWatcher;
+  }
+
+  /** Returns the meter that the watcher counts toward. */
+  public MemoryMeter memory() {
+    return memory;
   }
 
   public PendingList pending() {
@@ -176,6 +262,13 @@ public final class Group {
     return consumer;
   }
 
+  /** Notes that a consumer has been given something. */
+  public void noteActive(GroupConsumer consumer, long nowMs) {
+    if (consumer.activeAtMs != nowMs) {
+      putConsumer(consumer.name(), nowMs, nowMs, consumer.subscribed);
+    }
+  }
+
   /** Sets a consumer's state, and creates it if need be. */
   public GroupConsumer putConsumer(
       Name consumerName, long seenAtMs, long activeAtMs, boolean subscribed) {
@@ -205,7 +298,7 @@ public final class Group {
     }
     stream.effects().consumerDeleted(this, consumer);
     long held = consumer.pendingCount;
-    pending.forEachRunOf(consumer, run -> removePending(run.first(), run.last()));
+    pending.forEachRunOf(consumer, run -> change(run.tile(), null));
     consumers.remove(consumerName);
     memory.add(-GroupConsumer.memoryBytes(consumerName));
     return held;
@@ -215,23 +308,63 @@ public final class Group {
   public void hold(PendingRun run) {
     stream.effects().held(this, run);
     pending.putLatest(run);
+    if (watcher != null) {
+      for (Tile ids : run.tiles()) {
+        watcher.changed(ids, run.delivery());
+      }
+    }
+  }
+
+  /** The same, but the entries take no turn among those of their time. */
+  public void hold(Tile ids, Delivery state) {
+    stream.effects().held(this, ids, state);
+    change(ids, state);
   }
 
   /** Acks {@code count} consecutive IDs, and returns how many of them were pending. */
   public int release(EntryId first, int count) {
-    EntryId last = first.plus(count - 1);
-    if (pending.firstBetween(first, last) == null) {
+    if (pending.firstBetween(first, first.plus(count - 1)) == null) {
       return 0;
     }
     stream.effects().released(this, first, count);
     long before = pending.count();
-    removePending(first, last);
+    for (Tile ids : Tile.ofRange(first, count)) {
+      change(ids, null);
+    }
     return (int) (before - pending.count());
   }
 
-  private void removePending(EntryId from, EntryId to) {
-    pending.remove(from, to);
-    stream.noteReleased(from, to);
+  /** Acks the entries. */
+  public void release(Tile ids) {
+    stream.effects().released(this, ids);
+    change(ids, null);
+  }
+
+  /** Acks the entries between two IDs that wait under a policy, since they are being deleted. */
+  void releaseWaiting(EntryId from, EntryId to) {
+    PendingRun run =
+        policy == null || pending.unownedCount() == 0 ? null : pending.firstBetween(from, to);
+    while (run != null) {
+      for (int i = 0; i < run.length() && run.delivery().owner() == null; i++) {
+        if (!returned.has(run.first().plus(i))) {
+          release(run.first().plus(i), 1);
+        }
+      }
+      EntryId next = run.last().next();
+      run = next == null ? null : pending.firstBetween(next, to);
+    }
+  }
+
+  /** Changes the pending list, and reports no effect for doing so. */
+  void change(Tile ids, @Nullable Delivery state) {
+    pending.set(ids, state);
+    if (state == null) {
+      returned.remove(ids);
+      stream.noteReleased(ids.first(), ids.last());
+    }
+    if (watcher != null) {
+      watcher.changed(ids, state);
+    }
   }
 
   void discard() {

@@ -20,7 +20,7 @@ public final class GroupReads {
               if (!visitor.visit(entry, deliveryCount)) {
                 return false;
               }
-              handover.add(entry.ms(), entry.seq(), nowMs, deliveryCount, dueAtMs);
+              handover.add(entry.ms(), entry.seq(), nowMs, deliveryCount, dueAtMs, Failures.NONE);
               return true;
             });
     handover.finish(nowMs);
@@ -55,10 +55,14 @@ public final class GroupReads {
       // The group moves only over what was taken.
     }
     if (taken > 0) {
-      EntryId reached = new EntryId(lastMs, lastSeq);
-      group.moveTo(reached, entriesReadAfter(group, reached, taken));
+      moveOver(group, new EntryId(lastMs, lastSeq), taken);
     }
     return taken;
+  }
+
+  /** Moves a group over the next {@code count} entries, of which the last has this ID. */
+  public static void moveOver(Group group, EntryId reached, long count) {
+    group.moveTo(reached, entriesReadAfter(group, reached, count));
   }
 
   /**
@@ -99,7 +103,7 @@ public final class GroupReads {
       return 0;
     }
     Handover handover = new Handover(group, owner);
-    EntryCursor cursor = group.stream().cursor();
+    GroupCursor cursor = new GroupCursor(group);
     long taken =
         group
             .pending()
@@ -119,7 +123,8 @@ public final class GroupReads {
                   } catch (BlockUnavailable e) {
                     return false;
                   }
-                  handover.add(id.ms(), id.seq(), nowMs, held.nextCount(), held.dueAtMs());
+                  handover.add(
+                      id.ms(), id.seq(), nowMs, held.nextCount(), held.dueAtMs(), held.failures());
                   return true;
                 });
     handover.flush();

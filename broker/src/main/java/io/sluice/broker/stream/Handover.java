@@ -19,13 +19,20 @@ final class Handover {
     this.consumer = consumer;
   }
 
-  void add(long entryMs, long entrySeq, long deliveredAtMs, long count, long dueAtMs) {
+  void add(
+      long entryMs,
+      long entrySeq,
+      long deliveredAtMs,
+      long count,
+      long dueAtMs,
+      Failures failures) {
     if (delivery == null
         || delivery.deliveredAtMs() != deliveredAtMs
         || delivery.count() != count
-        || delivery.dueAtMs() != dueAtMs) {
+        || delivery.dueAtMs() != dueAtMs
+        || delivery.failures().count() != failures.count()) {
       flush();
-      delivery = new Delivery(consumer, deliveredAtMs, count, dueAtMs);
+      delivery = new Delivery(consumer, deliveredAtMs, count, dueAtMs, 0, failures.withoutError());
     }
     flushUnlessNext(entryMs, entrySeq);
     if (length++ == 0) {
@@ -51,8 +58,8 @@ final class Handover {
   /** Flushes, and marks the consumer as active if it was given anything. */
   void finish(long nowMs) {
     flush();
-    if (delivery != null && consumer.activeAtMs != nowMs) {
-      group.putConsumer(consumer.name(), nowMs, nowMs, consumer.subscribed);
+    if (delivery != null) {
+      group.noteActive(consumer, nowMs);
     }
   }
 }

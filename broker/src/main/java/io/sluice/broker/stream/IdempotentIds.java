@@ -7,6 +7,7 @@ import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -36,8 +37,20 @@ public final class IdempotentIds {
     }
   }
 
-  /** What a producer calls one entry. */
+  /** What a producer calls one entry. With no producer, it is a dedup ID from the gRPC port. */
   public record Token(Name producer, Name id) implements Comparable<Token> {
+    public static Token ofDedupId(Name id) {
+      return new Token(Name.EMPTY, id);
+    }
+
+    boolean isDedupId() {
+      return producer.length() == 0;
+    }
+
+    public long memoryBytes() {
+      return (long) TOKEN_BYTES + producer.length() + id.length();
+    }
+
     /** Lets the hash map stay quick even if clients choose names that collide. */
     @Override
     public int compareTo(Token other) {
@@ -46,11 +59,23 @@ public final class IdempotentIds {
     }
   }
 
-  /** A token, with the entry that it was used for. */
-  public record Use(Token token, EntryId entry, long atMs) {
+  /**
+   * A token, with the entry that it was used for.
+   *
+   * @param place for a dedup ID, says which of its topic's streams has the entry
+   */
+  public record Use(Token token, EntryId entry, long atMs, int place) {
+    public Use(Token token, EntryId entry, long atMs) {
+      this(token, entry, atMs, 0);
+    }
+
     public static Use readFrom(ByteReader in) {
       Token token = new Token(Name.readFrom(in), Name.readFrom(in));
-      return new Use(token, EntryId.readFrom(in), in.readVarint());
+      return new Use(
+          token,
+          EntryId.readFrom(in),
+          in.readVarint(),
+          token.isDedupId() ? in.readInt(Integer.MAX_VALUE) : 0);
     }
 
     public void writeTo(ByteWriter out) {
@@ -58,6 +83,9 @@ public final class IdempotentIds {
       token.id.writeTo(out);
       entry.writeTo(out);
       out.writeVarint(atMs);
+      if (token.isDedupId()) {
+        out.writeVarint(place);
+      }
     }
   }
 
@@ -82,9 +110,13 @@ public final class IdempotentIds {
 
   /** Returns the entry that the token was used for, unless that was too long ago. */
   public @Nullable EntryId find(Token token, long nowMs) {
-    forgetOld(nowMs);
-    Use use = oldestFirst.get(token);
+    Use use = findUse(token, nowMs);
     return use == null ? null : use.entry;
+  }
+
+  public @Nullable Use findUse(Token token, long nowMs) {
+    forgetOld(nowMs);
+    return oldestFirst.get(token);
   }
 
   public void remember(Use use) {
@@ -105,6 +137,13 @@ public final class IdempotentIds {
     while (!oldestFirst.isEmpty()) {
       forget(oldest().token);
     }
+  }
+
+  /** Changes how long tokens are remembered, and keeps those that there are. */
+  public void setSeconds(int seconds) {
+    List<Use> kept = List.copyOf(uses());
+    setWindow(new Window(seconds, window.maxPerProducer));
+    kept.forEach(this::remember);
   }
 
   /** Forgets what has left the window, and tells whether anything remains. */
@@ -145,15 +184,16 @@ public final class IdempotentIds {
     }
     ofProducer.addLast(token);
     oldestFirst.put(token, use);
-    memory.add(bytesOf(token));
-    if (ofProducer.size() > window.maxPerProducer) {
+    memory.add(token.memoryBytes());
+    // Dedup IDs go only by age, since one that went early would let a duplicate through.
+    if (ofProducer.size() > window.maxPerProducer && !token.isDedupId()) {
       forget(ofProducer.getFirst());
     }
   }
 
   private void forget(Token token) {
     oldestFirst.remove(token);
-    memory.add(-bytesOf(token));
+    memory.add(-token.memoryBytes());
     ArrayDeque<Token> ofProducer = Objects.requireNonNull(byProducer.get(token.producer));
     ofProducer.remove(token);
     if (ofProducer.isEmpty()) {
@@ -173,9 +213,5 @@ public final class IdempotentIds {
 
   private boolean hasOld(long nowMs) {
     return !oldestFirst.isEmpty() && oldest().atMs <= nowMs - window.seconds * 1000L;
-  }
-
-  private static long bytesOf(Token token) {
-    return (long) TOKEN_BYTES + token.producer.length() + token.id.length();
   }
 }

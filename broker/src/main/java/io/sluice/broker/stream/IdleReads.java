@@ -54,7 +54,13 @@ public final class IdleReads {
     }
     for (PendingRun one : taken) {
       long deliveries = one.delivery().nextCount();
-      handover.add(one.first().ms(), one.first().seq(), nowMs, deliveries, Delivery.NEVER_DUE);
+      handover.add(
+          one.first().ms(),
+          one.first().seq(),
+          nowMs,
+          deliveries,
+          Delivery.NEVER_DUE,
+          one.delivery().failures());
     }
     handover.finish(nowMs);
     return taken.size();

@@ -30,8 +30,8 @@ final class PendingBranch extends PendingNode {
   }
 
   @Override
-  void forEachRun(Consumer<PendingRun> action) {
-    children.forEach(child -> child.forEachRun(action));
+  void forEachPart(Consumer<PendingPart> action) {
+    children.forEach(child -> child.forEachPart(action));
   }
 
   /** Returns the only child, which can take this node's place, or null if there are more. */
@@ -45,13 +45,13 @@ final class PendingBranch extends PendingNode {
   }
 
   @Override
-  boolean startsAfter(EntryId id) {
-    return children.get(0).startsAfter(id);
+  boolean startsAfter(long ms, long seq) {
+    return children.get(0).startsAfter(ms, seq);
   }
 
   @Override
-  EntryId firstId() {
-    return children.get(0).firstId();
+  EntryId lowerBound() {
+    return children.get(0).lowerBound();
   }
 
   @Override
@@ -61,7 +61,7 @@ final class PendingBranch extends PendingNode {
 
   @Override
   @Nullable PendingRun search(EntryId from, PendingFilter filter) {
-    for (int i = childFor(from); i < children.size(); i++) {
+    for (int i = childFor(from.ms(), from.seq()); i < children.size(); i++) {
       PendingRun found = children.get(i).find(from, filter);
       if (found != null) {
         return found;
@@ -71,12 +71,21 @@ final class PendingBranch extends PendingNode {
   }
 
   @Override
-  @Nullable PendingNode insert(PendingRun run) {
-    cover(run.delivery());
-    int index = childFor(run.first());
-    PendingNode split = changeable(index).insert(run);
+  List<PendingPart> partsOf(Tile ids) {
+    return children.get(childFor(ids.ms(), ids.base())).partsOf(ids);
+  }
+
+  @Override
+  @Nullable PendingNode set(Tile ids, @Nullable Delivery state, Tally tally) {
+    if (state != null) {
+      cover(state);
+    }
+    int index = childFor(ids.ms(), ids.base());
+    PendingNode split = changeable(index).set(ids, state, tally);
     if (split != null) {
       children.add(index + 1, split);
+    } else if (children.get(index).isEmpty()) {
+      children.remove(index).discard();
     }
     if (children.size() <= MAX_CHILDREN) {
       return null;
@@ -85,16 +94,6 @@ final class PendingBranch extends PendingNode {
     PendingBranch upper = new PendingBranch(memory, generation, upperHalf);
     upperHalf.clear();
     return upper;
-  }
-
-  @Override
-  @Nullable PendingRun cut(PendingRun part) {
-    int index = childFor(part.first());
-    PendingRun rest = changeable(index).cut(part);
-    if (children.get(index).isEmpty()) {
-      children.remove(index).discard();
-    }
-    return rest;
   }
 
   @Override
@@ -124,12 +123,12 @@ final class PendingBranch extends PendingNode {
   }
 
   /** Returns the last child that starts at or before the ID, or else the first. */
-  private int childFor(EntryId id) {
+  private int childFor(long ms, long seq) {
     int low = 0;
     int high = children.size() - 1;
     while (low < high) {
       int middle = (low + high + 1) >>> 1;
-      if (children.get(middle).startsAfter(id)) {
+      if (children.get(middle).startsAfter(ms, seq)) {
         high = middle - 1;
       } else {
         low = middle;

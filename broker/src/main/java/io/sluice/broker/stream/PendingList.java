@@ -7,18 +7,20 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The entries that a group has delivered and that are not yet acked, in ID order. A batch that was
- * published and delivered together is one {@link PendingRun}, however long.
+ * The entries that a group has delivered or set aside and that are not yet acked, in ID order. They
+ * are kept by the {@link Tile}, so a {@link PendingRun} that is found here ends with its tile.
  */
 public final class PendingList {
-  /** What an entry takes once acks and nacks have left it alone in a run, in a half-full page. */
-  public static final int SPLIT_ENTRY_BYTES = 96;
+  /** What an entry takes once acks and nacks have left it alone in a slot, in a half-full page. */
+  public static final int SPLIT_ENTRY_BYTES = 104;
 
   private final MemoryMeter memory;
+  private final PendingNode.Tally tally = this::tally;
   private PendingNode root;
   private int generation;
   private long count;
   private long unownedCount;
+  private long undeliveredCount;
 
   /**
    * No entry that is still in the stream was delivered before this. {@link IdleReads} raises it, so
@@ -26,8 +28,8 @@ public final class PendingList {
    */
   long claimableSinceMs = Long.MAX_VALUE;
 
-  /** Rises only when a change goes back in ID order, so that most runs can still join up. */
-  private long turn;
+  /** Rises only when a change goes back in ID order, so that most entries can share a slot. */
+  private int turn;
 
   private EntryId lastPut = EntryId.MAX;
 
@@ -40,7 +42,12 @@ public final class PendingList {
     return count;
   }
 
-  /** Counts the entries that have been nacked, and not taken since. */
+  /** Counts the entries that were set aside before any consumer had them. */
+  public long undeliveredCount() {
+    return undeliveredCount;
+  }
+
+  /** Counts the entries that no consumer has now. */
   public long unownedCount() {
     return unownedCount;
   }
@@ -58,6 +65,11 @@ public final class PendingList {
   public @Nullable Delivery get(EntryId id) {
     PendingRun run = first(id, PendingFilter.ALL);
     return run != null && run.first().equals(id) ? run.delivery() : null;
+  }
+
+  /** Returns those of the IDs that are pending, with their states. */
+  public List<PendingPart> partsOf(Tile ids) {
+    return root.partsOf(ids);
   }
 
   /** Returns the first matching entries at or after the ID. */
@@ -111,6 +123,11 @@ public final class PendingList {
     return root.earliestDueMs();
   }
 
+  /** The same, for {@link PendingFilter#expiredBy}. */
+  public long earliestExpiryMs() {
+    return root.earliestExpiryMs();
+  }
+
   DeliveryOrder inDeliveryOrder(EntryId lowest, long deliveredByMs) {
     return new DeliveryOrder(root, lowest, deliveredByMs);
   }
@@ -119,11 +136,11 @@ public final class PendingList {
     return root instanceof PendingPage;
   }
 
-  void forEachRun(Consumer<PendingRun> action) {
-    root.forEachRun(action);
+  void forEachPart(Consumer<PendingPart> action) {
+    root.forEachPart(action);
   }
 
-  /** Returns the runs as they are now, at no cost, for any thread to read. */
+  /** Returns the entries as they are now, at no cost, for any thread to read. */
   PendingNode snapshot() {
     generation++;
     return root;
@@ -136,53 +153,43 @@ public final class PendingList {
   }
 
   void readOrderFrom(ByteReader in) {
-    turn = in.readVarint();
+    turn = (int) in.readVarint();
     lastPut = EntryId.readFrom(in);
   }
 
   /** Puts the entries behind all others that have their delivery time. */
   void putLatest(PendingRun run) {
-    put(run.with(run.delivery().inTurn(run.first().isAfter(lastPut) ? turn : turn + 1)));
+    turn += run.first().isAfter(lastPut) ? 0 : 1;
+    put(run.with(run.delivery().inTurn(turn)));
     lastPut = run.last();
   }
 
   /** Makes the entries pending, in place of any state that they had. */
   void put(PendingRun run) {
-    remove(run.first(), run.last());
-    putNew(run);
-  }
-
-  /** Makes entries pending that are not. */
-  void putNew(PendingRun run) {
-    claimableSinceMs = Math.min(claimableSinceMs, run.delivery().deliveredAtMs());
-    turn = Math.max(turn, run.delivery().turn());
-    for (int done = 0; done < run.length(); done += PendingPage.MAX_RUN_LENGTH) {
-      int length = Math.min(run.length() - done, PendingPage.MAX_RUN_LENGTH);
-      insert(new PendingRun(run.first().plus(done), length, run.delivery()));
+    for (Tile ids : run.tiles()) {
+      set(ids, run.delivery());
     }
-    tally(run.delivery(), run.length());
   }
 
   /** Removes the pending entries from one ID to another, inclusive. */
   void remove(EntryId from, EntryId to) {
     for (PendingRun run = firstBetween(from, to); run != null; ) {
-      root = root.changeableIn(generation);
-      PendingRun rest = root.cut(run);
-      if (rest != null) {
-        insert(rest);
-      }
-      collapseRoot();
-      tally(run.delivery(), -run.length());
+      set(run.tile(), null);
       run = run.last().equals(to) ? null : firstBetween(run.last(), to);
     }
   }
 
-  private void insert(PendingRun run) {
+  /** Gives entries a state in place of any that they had. With none, they stop being pending. */
+  void set(Tile ids, @Nullable Delivery state) {
+    if (state != null) {
+      claimableSinceMs = Math.min(claimableSinceMs, state.deliveredAtMs());
+    }
     root = root.changeableIn(generation);
-    PendingNode split = root.insert(run);
+    PendingNode split = root.set(ids, state, tally);
     if (split != null) {
       root = new PendingBranch(memory, generation, List.of(root, split));
     }
+    collapseRoot();
   }
 
   private void collapseRoot() {
@@ -202,6 +209,7 @@ public final class PendingList {
     GroupConsumer owner = delivery.owner();
     if (owner == null) {
       unownedCount += change;
+      undeliveredCount += delivery.isUndelivered() ? change : 0;
     } else {
       owner.pendingCount += change;
     }

@@ -1,5 +1,6 @@
 package io.sluice.broker.stream;
 
+import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +16,12 @@ import org.jspecify.annotations.Nullable;
  * still changed in place.
  */
 abstract sealed class PendingNode permits PendingPage, PendingBranch {
+  /** Hears of entries that enter a state, or leave it. */
+  @FunctionalInterface
+  interface Tally {
+    void add(Delivery state, int change);
+  }
+
   final MemoryMeter memory;
   final int generation;
   private long earliestDeliveryMs = Long.MAX_VALUE;
@@ -23,6 +30,7 @@ abstract sealed class PendingNode permits PendingPage, PendingBranch {
   private long earliestTurn;
 
   private long earliestDueMs = Long.MAX_VALUE;
+  private long earliestExpiryMs = Long.MAX_VALUE;
   private long ownerBits;
 
   PendingNode(MemoryMeter memory, int generation) {
@@ -33,7 +41,7 @@ abstract sealed class PendingNode permits PendingPage, PendingBranch {
   /** Returns a node with the same contents and no summary, which takes this one's place. */
   abstract PendingNode copyInto(int newGeneration);
 
-  abstract void forEachRun(Consumer<PendingRun> action);
+  abstract void forEachPart(Consumer<PendingPart> action);
 
   /** Returns this node, or the copy that must take its place before it is changed. */
   final PendingNode changeableIn(int current) {
@@ -47,21 +55,18 @@ abstract sealed class PendingNode permits PendingPage, PendingBranch {
 
   abstract boolean isEmpty();
 
-  /** Tells whether the lowest ID here, of a node that is not empty, is above the given one. */
-  abstract boolean startsAfter(EntryId id);
+  /** Tells whether the lowest tile here, of a node that is not empty, begins above an ID. */
+  abstract boolean startsAfter(long ms, long seq);
 
-  abstract EntryId firstId();
+  /** Returns where the lowest tile begins. */
+  abstract EntryId lowerBound();
 
   abstract EntryId lastId();
 
-  /** Adds a run that overlaps none, and returns the upper part of this node if it had to split. */
-  abstract @Nullable PendingNode insert(PendingRun run);
+  abstract List<PendingPart> partsOf(Tile ids);
 
-  /**
-   * Removes part of one stored run. If that leaves entries on both sides, it removes the upper ones
-   * too and returns them for insertion, so that a removal never splits a node.
-   */
-  abstract @Nullable PendingRun cut(PendingRun part);
+  /** Puts entries in a state, or in none, and returns the upper part of this node if it split. */
+  abstract @Nullable PendingNode set(Tile ids, @Nullable Delivery state, Tally tally);
 
   /** Takes the node out of the memory count. */
   abstract void discard();
@@ -78,6 +83,7 @@ abstract sealed class PendingNode permits PendingPage, PendingBranch {
     GroupConsumer owner = filter.owner();
     if (earliestDeliveryMs > filter.deliveredByMs()
         || earliestDueMs > filter.dueByMs()
+        || earliestExpiryMs > filter.expiredByMs()
         || (owner != null && (ownerBits & owner.ownerBit) == 0)) {
       return null;
     }
@@ -91,6 +97,7 @@ abstract sealed class PendingNode permits PendingPage, PendingBranch {
   final void resummarise() {
     earliestDeliveryMs = Long.MAX_VALUE;
     earliestDueMs = Long.MAX_VALUE;
+    earliestExpiryMs = Long.MAX_VALUE;
     ownerBits = 0;
     summariseContents();
   }
@@ -99,10 +106,12 @@ abstract sealed class PendingNode permits PendingPage, PendingBranch {
     GroupConsumer owner = delivery.owner();
     long bits = owner == null ? 0 : owner.ownerBit;
     cover(delivery.deliveredAtMs(), delivery.turn(), delivery.dueAtMs(), bits);
+    earliestExpiryMs = Math.min(earliestExpiryMs, delivery.expiresAtMs());
   }
 
   final void cover(PendingNode child) {
     cover(child.earliestDeliveryMs, child.earliestTurn, child.earliestDueMs, child.ownerBits);
+    earliestExpiryMs = Math.min(earliestExpiryMs, child.earliestExpiryMs);
   }
 
   private void cover(long deliveredAtMs, long turn, long dueAtMs, long bits) {
@@ -125,5 +134,9 @@ abstract sealed class PendingNode permits PendingPage, PendingBranch {
 
   final long earliestDueMs() {
     return earliestDueMs;
+  }
+
+  final long earliestExpiryMs() {
+    return earliestExpiryMs;
   }
 }

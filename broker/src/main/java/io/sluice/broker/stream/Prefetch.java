@@ -19,6 +19,7 @@ public final class Prefetch {
   private Set<BlockBody> wanted = Set.of();
   private long wantedBytes;
   private @Nullable BlockStore store;
+  private @Nullable Block latest;
 
   /** Plans for an operation whose reply holds no more than this. */
   public Prefetch(long replyBytes) {
@@ -30,6 +31,29 @@ public final class Prefetch {
     if (store != null) {
       store.load(wanted);
     }
+  }
+
+  public boolean isInMemory() {
+    return wanted.stream().allMatch(BlockBody::isResident);
+  }
+
+  /** For reading one entry. Rising IDs cost little. */
+  public Prefetch entry(Stream stream, EntryId id) {
+    Block known = latest;
+    boolean planned =
+        known != null
+            && known.body.owner() == stream.log()
+            && !known.startsAfter(id)
+            && !known.endsBefore(id);
+    return planned ? this : range(stream, id, id);
+  }
+
+  /** For reading or removing all the entries from one ID to another. */
+  public Prefetch range(Stream stream, EntryId first, EntryId last) {
+    if (stream.log().hasColdBlocks()) {
+      between(stream.log(), first, last);
+    }
+    return this;
   }
 
   /** For {@link Ranges#forward}. */
@@ -205,6 +229,7 @@ public final class Prefetch {
     if (wantedBytes > store.loadLimitBytes()) {
       return false;
     }
+    latest = block;
     if (wanted.add(block.body)) {
       wantedBytes += block.body.imageBytes();
     }

@@ -26,6 +26,7 @@ public final class Stream {
   private Name key;
   private @Nullable IdempotentIds idempotentIds;
   private @Nullable Retainer retainer;
+  private @Nullable Timetable timetable;
   private NavigableMap<Name, Group> groups = Collections.emptyNavigableMap();
 
   // The last ID, which as an object would add a twentieth to a small stream.
@@ -121,7 +122,7 @@ public final class Stream {
   }
 
   /** Returns the lowest live ID at or after the given one. */
-  @Nullable EntryId firstIdFrom(EntryId id) {
+  public @Nullable EntryId firstIdFrom(EntryId id) {
     EntryCursor cursor = cursor();
     return cursor.seek(id) ? cursor.id() : null;
   }
@@ -195,6 +196,9 @@ public final class Stream {
 
   /** Removes the entries from one ID to another, inclusive, and returns how many were live. */
   public long remove(EntryId from, EntryId to) {
+    for (Group group : groups.values()) {
+      group.releaseWaiting(from, to);
+    }
     effects.removed(this, from, to);
     beforeBlocksChange(from);
     return log.remove(from, to);
@@ -238,6 +242,9 @@ public final class Stream {
       if (retainer != null) {
         retainer.beforeIdsMoveBack(newLastId);
       }
+      if (timetable != null) {
+        timetable.forgetIndex();
+      }
       log.forgetDeletedAfter(newLastId);
     }
     restoreCounters(newLastId, newEntriesAdded, newMaxDeletedId);
@@ -276,6 +283,24 @@ public final class Stream {
   /** Returns what applies the retention, or null if the stream keeps everything. */
   public @Nullable Retainer retainer() {
     return retainer;
+  }
+
+  /** Returns null unless the stream holds another's delayed entries. */
+  public @Nullable Timetable timetable() {
+    return timetable;
+  }
+
+  /** Makes this a stream of delayed entries, and notes how far they have been moved. */
+  public void setMoved(Timetable.Mark mark) {
+    effects.movedSet(this, mark);
+    restoreMoved(mark);
+  }
+
+  void restoreMoved(Timetable.Mark mark) {
+    if (timetable == null) {
+      timetable = new Timetable(this, memory, mark);
+    }
+    timetable.mark = mark;
   }
 
   /** Most streams have none, so the first call makes them. */
@@ -368,8 +393,7 @@ public final class Stream {
   public void releaseEverywhere(EntryId id) {
     if (hasPendingBetween(id, id)) {
       effects.releasedEverywhere(this, id);
-      groups.values().forEach(group -> group.pending().remove(id, id));
-      noteReleased(id, id);
+      groups.values().forEach(group -> group.change(Tile.of(id), null));
     }
   }
 

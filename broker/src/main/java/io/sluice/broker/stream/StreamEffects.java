@@ -2,6 +2,7 @@ package io.sluice.broker.stream;
 
 import io.sluice.broker.bytes.ByteReader;
 import io.sluice.broker.bytes.Name;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Hears of every change to a stream, just before it is made.
@@ -57,4 +58,22 @@ public interface StreamEffects {
 
   /** From {@link Group#release}. */
   void released(Group group, EntryId first, int count);
+
+  /** From {@link Group#hold(Tile, Delivery)}. */
+  void held(Group group, Tile ids, Delivery state);
+
+  /** From {@link Group#release(Tile)}. */
+  void released(Group group, Tile ids);
+
+  /** From {@link Group#setPolicy}. */
+  void policySet(Group group, @Nullable Policy policy);
+
+  /** From {@link Group#setPaused}. */
+  void pauseSet(Group group, boolean paused);
+
+  /** From {@link Group#takeReturned}. */
+  void entryReturned(Group group, EntryId id, byte[] packed);
+
+  /** From {@link Stream#setMoved}. */
+  void movedSet(Stream stream, Timetable.Mark mark);
 }

@@ -5,7 +5,9 @@ import io.sluice.broker.stream.Group;
 import io.sluice.broker.stream.GroupConsumer;
 import io.sluice.broker.stream.MemoryMeter;
 import io.sluice.broker.stream.PendingList;
+import io.sluice.broker.stream.Policy;
 import io.sluice.broker.stream.Stream;
+import io.sluice.protocol.Limits;
 import java.util.function.LongPredicate;
 
 /**
@@ -17,6 +19,7 @@ public final class Budget {
   private static final String DELIVERY_REMEDY = "Ack what is pending or delete groups or topics";
 
   private static final int FEW_PENDING = 1000;
+  private static final long MAX_RETURNED_BYTES = 64 << 20;
 
   private final MemoryMeter used;
   private final LongPredicate diskHasRoom;
@@ -49,6 +52,31 @@ public final class Budget {
     if (!admitted) {
       admitToDisk(bytes);
     }
+  }
+
+  /** The same for messages that only change their place, which consumers may be waiting on. */
+  void admitMove(long bytes) {
+    admit(usedBytes() + bytes, deliveryLimitBytes, DELIVERY_REMEDY);
+    admitToDisk(bytes);
+  }
+
+  /** Returns how much one group may hold of dead letters that were sent back. */
+  long returnedLimitBytes() {
+    return Math.min(MAX_RETURNED_BYTES, publishLimitBytes / 8);
+  }
+
+  /** Setting messages aside is only a way to read ahead, so it never crowds publishers out. */
+  int heldLimit(Policy policy) {
+    return isTight() ? Math.min(policy.maxHeld(), FEW_PENDING) : policy.maxHeld();
+  }
+
+  /** Returns a nack's error, unless there is no room to keep it. */
+  public Name admitError(Name error) {
+    return hasRoomForDelivery() ? error.cutTo(Limits.MAX_ERROR_BYTES) : Name.EMPTY;
+  }
+
+  private boolean isTight() {
+    return usedBytes() > publishLimitBytes - publishLimitBytes / 4;
   }
 
   /** A copy may be of any size, so it never takes the room that a transaction's publishes have. */

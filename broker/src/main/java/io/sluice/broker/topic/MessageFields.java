@@ -2,6 +2,7 @@ package io.sluice.broker.topic;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.sluice.broker.bytes.Name;
 import io.sluice.broker.stream.EntryBatch;
 import io.sluice.protocol.Limits;
 
@@ -10,7 +11,9 @@ import io.sluice.protocol.Limits;
  * named {@code value}, and its headers are the rest.
  */
 public final class MessageFields {
-  private static final byte[] KEY = "key".getBytes(US_ASCII);
+  static final Name KEY_NAME = Name.of("key");
+
+  private static final byte[] KEY = KEY_NAME.toByteArray();
   private static final byte[] VALUE = "value".getBytes(US_ASCII);
 
   private MessageFields() {}

@@ -4,7 +4,6 @@ import io.sluice.broker.bytes.ByteReader;
 import io.sluice.broker.bytes.ByteWriter;
 import io.sluice.broker.bytes.MalformedBytes;
 import io.sluice.broker.bytes.Name;
-import io.sluice.broker.stream.EntryId;
 import io.sluice.broker.stream.MemoryMeter;
 import io.sluice.protocol.Limits;
 import java.util.ArrayList;
@@ -23,7 +22,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ProducerTable {
   private static final int SOURCE_BYTES = 296;
-  private static final int BATCH_BYTES = 76;
+  private static final int BATCH_BYTES = 92;
+  private static final int SPREAD_BYTES = 48;
 
   /** One producer on one topic. */
   public record Source(int database, Name producer, Name topic) implements Comparable<Source> {
@@ -37,16 +37,19 @@ public final class ProducerTable {
   }
 
   /** A batch that was stored, with the IDs that it got. */
-  public record StoredBatch(long sequence, EntryId first, int count, long storedAtMs) {
+  public record StoredBatch(long sequence, Placement placement, long storedAtMs) {
     public static StoredBatch readFrom(ByteReader in) {
-      return new StoredBatch(
-          in.readVarint(), EntryId.readFrom(in), in.readInt(Integer.MAX_VALUE), in.readVarint());
+      return new StoredBatch(in.readVarint(), Placement.readFrom(in), in.readVarint());
+    }
+
+    long memoryBytes() {
+      int spread = placement.spread().length();
+      return BATCH_BYTES + (spread == 0 ? 0L : SPREAD_BYTES + spread);
     }
 
     public void writeTo(ByteWriter out) {
       out.writeVarint(sequence);
-      first.writeTo(out);
-      out.writeVarint(count);
+      placement.writeTo(out);
       out.writeVarint(storedAtMs);
     }
   }
@@ -58,10 +61,11 @@ public final class ProducerTable {
     }
 
     long memoryBytes() {
-      return SOURCE_BYTES
-          + (long) BATCH_BYTES * batches.size()
-          + source.producer().length()
-          + source.topic().length();
+      long bytes = (long) SOURCE_BYTES + source.producer().length() + source.topic().length();
+      for (StoredBatch batch : batches) {
+        bytes += batch.memoryBytes();
+      }
+      return bytes;
     }
 
     public void writeTo(ByteWriter out) {
@@ -101,10 +105,10 @@ public final class ProducerTable {
     }
     for (StoredBatch batch : history.batches()) {
       if (batch.sequence() == sequence) {
-        if (batch.count() != count) {
+        if (batch.placement().count() != count) {
           throw BrokerException.invalid(
               "Sequence %s was stored with %d messages, and this request has %d. A new batch needs a new sequence."
-                  .formatted(Long.toUnsignedString(sequence), batch.count(), count));
+                  .formatted(Long.toUnsignedString(sequence), batch.placement().count(), count));
         }
         return batch;
       }

@@ -1,128 +1,269 @@
 package io.sluice.broker.topic;
 
 import io.sluice.broker.bytes.Name;
+import io.sluice.broker.delivery.Bounds;
+import io.sluice.broker.delivery.Consumers;
 import io.sluice.broker.keyspace.Keyspace;
+import io.sluice.broker.keyspace.Layout;
+import io.sluice.broker.keyspace.Layouts;
 import io.sluice.broker.stream.EntryBatch;
 import io.sluice.broker.stream.EntryId;
 import io.sluice.broker.stream.Group;
+import io.sluice.broker.stream.Policy;
 import io.sluice.broker.stream.Stream;
-import io.sluice.broker.topic.ProducerTable.Source;
-import io.sluice.broker.topic.ProducerTable.StoredBatch;
+import io.sluice.protocol.Limits;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One database, seen as topics. A topic is the stream whose key is its name. Every refusal is a
- * {@link BrokerException}.
+ * One database, seen as topics. A topic is the stream whose key is its name, or with several
+ * partitions, those that its {@link Layout} names. Every refusal is a {@link BrokerException}.
  */
 public final class Topics {
-  /** Where a published batch is. */
-  public record Published(EntryId first, int count, boolean duplicate) {}
+  /** What an empty partition takes, and each of its groups. */
+  private static final int PART_BYTES = 1024;
 
   private final Keyspace keyspace;
   private final ProducerTable producers;
   private final Budget budget;
+  private final Bounds bounds;
 
   Topics(Keyspace keyspace, ProducerTable producers, Budget budget) {
     this.keyspace = keyspace;
     this.producers = producers;
     this.budget = budget;
+    this.bounds = new TopicBounds(keyspace, budget);
   }
 
   public Keyspace keyspace() {
     return keyspace;
   }
 
-  /** Stores a batch under new IDs, and creates the topic if it is missing. */
-  public Published publish(Name topic, EntryBatch batch, long nowMs) {
-    MessageFields.checkSize(batch.mostFieldBytes(), batch.mostFields());
-    admit(batch, nowMs);
-    Stream stream = keyspace.getOrCreate(topic);
-    EntryId first = stream.nextId(nowMs, batch.count());
-    if (first == null) {
-      throw new BrokerException(
-          ErrorCode.IDS_EXHAUSTED,
-          "Topic '%s' has used up its IDs: the last was %s.".formatted(topic, stream.lastId()));
-    }
-    stream.append(first, batch.count(), batch.packed(), keyspace.nodeLimits());
-    return new Published(first, batch.count(), false);
+  Budget budget() {
+    return budget;
   }
 
-  /** The same, unless this producer has already stored this sequence. */
-  public Published publishOnce(
-      Name producer, Name topic, long sequence, EntryBatch batch, long nowMs) {
-    Source source = new Source(keyspace.database(), producer, topic);
-    StoredBatch repeated = producers.findRepeated(source, sequence, batch.count());
-    if (repeated != null) {
-      return new Published(repeated.first(), repeated.count(), true);
-    }
-    Published published = publish(topic, batch, nowMs);
-    producers.remember(source, new StoredBatch(sequence, published.first(), batch.count(), nowMs));
-    return published;
+  public Bounds bounds() {
+    return bounds;
   }
 
-  /** Checks that there is room for a batch. */
-  public void admit(EntryBatch batch, long nowMs) {
+  /** Returns the topic of a name, whether or not it exists. */
+  public Topic topic(Name name) {
+    return new Topic(keyspace, name);
+  }
+
+  public Topic get(Name name) {
+    Topic topic = topic(name);
+    if (!topic.exists()) {
+      throw noTopic(name);
+    }
+    return topic;
+  }
+
+  public Layouts.Place placeOf(Group group) {
+    return keyspace.layouts().placeOf(group.stream().key());
+  }
+
+  /**
+   * Returns up to {@code limit} topics' names, from one on. A partition is not listed by itself.
+   */
+  public NavigableSet<Name> names(Name from, int limit) {
+    NavigableSet<Name> names = new TreeSet<>();
+    keyspace.streams().tailMap(from, true).keySet().stream()
+        .filter(key -> !isPartition(key))
+        .limit(limit)
+        .forEach(names::add);
+    keyspace.layouts().all().tailMap(from, true).keySet().stream().limit(limit).forEach(names::add);
+    while (names.size() > limit) {
+      names.pollLast();
+    }
+    return names;
+  }
+
+  private boolean isPartition(Name key) {
+    return !keyspace.layouts().placeOf(key).topic().equals(key);
+  }
+
+  public Commit newCommit() {
+    return new Commit(this, producers);
+  }
+
+  /** Checks that there is room for new messages. */
+  public void admit(long bytes, long nowMs) {
     producers.forgetQuietSources(nowMs);
-    budget.admitPublish(batch.packedBytes());
+    budget.admitPublish(bytes);
+  }
+
+  /** Stores messages that the broker holds already, and is about to let go of elsewhere. */
+  void move(Name topic, EntryBatch entries, long nowMs) {
+    Publication publication = new Publication(topic(topic), new MessageBatch(entries), nowMs);
+    budget.admitMove(publication.bytes());
+    publication.store();
+  }
+
+  /** Refuses to make a stream that no consumer of the topic of that name would ever read. */
+  public void requireFreeKey(Name key) {
+    Layout layout = keyspace.layouts().get(key);
+    if (layout != null) {
+      throw new BrokerException(
+          ErrorCode.CONFLICT,
+          "Topic '%1$s' has partitions. Use the keys '%1$s:0' to '%1$s:%2$d'."
+              .formatted(key, layout.partitions() - 1));
+    }
   }
 
   /** Copies a stream from any database. Its subscriptions stay with the original. */
-  public void copy(Stream source, Name topic) {
+  public void copy(Stream source, Name key) {
+    requireFreeKey(key);
     budget.admitCopy(source);
-    Deliveries.dismissSubscribers(keyspace.copy(source, topic));
+    Consumers.dismissSubscribers(keyspace.copy(source, key));
   }
 
   /** Gives a stream another key, in place of any that is there. */
-  public void rename(Stream stream, Name topic) {
-    if (topic.length() > stream.key().length()) {
+  public void rename(Stream stream, Name key) {
+    requireFreeKey(key);
+    if (key.length() > stream.key().length()) {
       budget.admitDelivery();
     }
-    keyspace.rename(stream, topic);
+    keyspace.rename(stream, key);
   }
 
-  public Stream create(Name topic) {
-    if (keyspace.get(topic) != null) {
+  public Topic create(Name name, int partitions) {
+    if (topic(name).exists()) {
       throw new BrokerException(
-          ErrorCode.TOPIC_EXISTS, "Topic '%s' already exists.".formatted(topic));
+          ErrorCode.TOPIC_EXISTS, "Topic '%s' already exists.".formatted(name));
     }
-    budget.admitPublish(0);
-    return keyspace.getOrCreate(topic);
+    if (partitions == 1) {
+      budget.admitPublish(0);
+      keyspace.getOrCreate(name);
+      return topic(name);
+    }
+    admitPartitions(name, 0, partitions, 0);
+    return spread(new Layout(name, partitions, List.of()));
   }
 
-  public Stream get(Name topic) {
-    Stream stream = keyspace.get(topic);
-    if (stream == null) {
-      throw noTopic(topic);
+  /**
+   * Gives a topic more partitions. See {@link TopicBounds#readLimit} for how keys stay in order.
+   */
+  public Topic grow(Name name, int partitions) {
+    Topic topic = get(name);
+    if (partitions == topic.partitions()) {
+      return topic;
     }
-    return stream;
+    if (partitions < topic.partitions()) {
+      throw BrokerException.invalid(
+          "Topic '%s' has %d partitions, and cannot have fewer."
+              .formatted(name, topic.partitions()));
+    }
+    Layout old = topic.layout();
+    List<List<EntryId>> growths = growthsAfter(topic);
+    topic.partitionForWriting(0);
+    admitPartitions(
+        name, old == null ? 0 : old.partitions(), partitions, topic.groupNames().size());
+    if (old == null) {
+      keyspace.rename(Objects.requireNonNull(topic.partition(0)), Layout.keyOf(name, 0));
+    }
+    return spread(new Layout(name, partitions, growths));
   }
 
-  public void delete(Name topic) {
-    if (!keyspace.delete(topic)) {
-      throw noTopic(topic);
+  private static List<List<EntryId>> growthsAfter(Topic topic) {
+    if (topic.length() == 0) {
+      return List.of();
     }
+    Layout old = topic.layout();
+    List<List<EntryId>> growths = new ArrayList<>(old == null ? List.of() : old.growths());
+    if (growths.size() == Layout.MAX_GROWTHS) {
+      throw new BrokerException(
+          ErrorCode.CONFLICT,
+          "Topic '%s' has had partitions added %d times, which is the most while it holds messages."
+              .formatted(topic.name(), Layout.MAX_GROWTHS));
+    }
+    growths.add(
+        IntStream.range(0, topic.partitions())
+            .mapToObj(topic::partition)
+            .map(stream -> stream == null ? EntryId.MIN : stream.lastId())
+            .toList());
+    return growths;
+  }
+
+  private void admitPartitions(Name name, int from, int partitions, int groups) {
+    if (Layout.keyOf(name, partitions - 1).length() > Limits.MAX_NAME_BYTES) {
+      throw BrokerException.invalid(
+          "With a colon and a partition's number, the topic's name would be over %d bytes."
+              .formatted(Limits.MAX_NAME_BYTES));
+    }
+    if (isPartition(name)) {
+      throw new BrokerException(
+          ErrorCode.CONFLICT,
+          "'%s' is a partition of another topic, and can have none itself.".formatted(name));
+    }
+    for (int partition = from; partition < partitions; partition++) {
+      if (topic(Layout.keyOf(name, partition)).exists()) {
+        throw new BrokerException(
+            ErrorCode.CONFLICT,
+            "Partition %d needs the name '%s', which another topic has. Rename or delete that."
+                .formatted(partition, Layout.keyOf(name, partition)));
+      }
+    }
+    budget.admitPublish((long) (partitions - from) * (1 + groups) * PART_BYTES);
+  }
+
+  private Topic spread(Layout layout) {
+    keyspace.layouts().put(layout);
+    Topic topic = topic(layout.topic());
+    for (int partition = 0; partition < layout.partitions(); partition++) {
+      topic.getOrCreate(partition);
+    }
+    return topic;
+  }
+
+  public void delete(Name name) {
+    Topic topic = get(name);
+    if (topic.delayed() != null) {
+      keyspace.delete(topic.delayedKey());
+    }
+    topic.streams().forEach(stream -> keyspace.delete(stream.key()));
+    keyspace.layouts().remove(name);
   }
 
   /**
    * Creates a group on an existing topic.
    *
-   * @param position the ID after which it reads, or null for the topic's last
+   * @param position the ID after which it reads, or null for each partition's last
    */
-  public Group createGroup(Name topic, Name name, @Nullable EntryId position) {
-    Stream stream = get(topic);
+  public TopicGroup createGroup(
+      Name topicName, Name name, @Nullable EntryId position, Policy policy) {
+    Topic topic = get(topicName);
     budget.admitDelivery();
-    Group group =
-        stream.createGroup(
-            name, position == null ? stream.lastId() : position, Group.UNKNOWN_READ_COUNT);
-    if (group == null) {
+    if (TopicGroup.find(this, topic, name) != null) {
       throw new BrokerException(
-          ErrorCode.GROUP_EXISTS, "Topic '%s' already has a group '%s'.".formatted(topic, name));
+          ErrorCode.GROUP_EXISTS,
+          "Topic '%s' already has a group '%s'.".formatted(topicName, name));
     }
-    return group;
+    return addGroup(topic, name, position, policy);
   }
 
-  public Group group(Name topic, Name name) {
-    Group group = get(topic).group(name);
+  private TopicGroup addGroup(Topic topic, Name name, @Nullable EntryId position, Policy policy) {
+    for (Stream stream :
+        IntStream.range(0, topic.partitions()).mapToObj(topic::getOrCreate).toList()) {
+      EntryId start = position == null ? stream.lastId() : position;
+      Objects.requireNonNull(stream.createGroup(name, start, Group.UNKNOWN_READ_COUNT))
+          .setPolicy(policy);
+    }
+    return Objects.requireNonNull(TopicGroup.find(this, topic, name));
+  }
+
+  public @Nullable TopicGroup findGroup(Name topic, Name name) {
+    return TopicGroup.find(this, topic(topic), name);
+  }
+
+  public TopicGroup group(Name topic, Name name) {
+    TopicGroup group = TopicGroup.find(this, get(topic), name);
     if (group == null) {
       throw noGroup(topic, name);
     }
@@ -133,36 +274,25 @@ public final class Topics {
    * Returns a group to take messages from. What is missing is created, the group at the oldest
    * message, so that consumers and producers may start in any order and miss nothing.
    */
-  public Group join(Name topic, Name name) {
-    if (keyspace.group(topic, name) == null) {
+  public TopicGroup join(Name topic, Name name) {
+    TopicGroup group = findGroup(topic, name);
+    if (group == null) {
       budget.admitDelivery();
-      keyspace.getOrCreate(topic).createGroup(name, EntryId.MIN, Group.UNKNOWN_READ_COUNT);
+      group = addGroup(topic(topic), name, EntryId.MIN, Policy.DEFAULT);
     }
-    return group(topic, name);
+    return group.complete();
   }
 
   public void deleteGroup(Name topic, Name name) {
-    if (!get(topic).destroyGroup(name)) {
-      throw noGroup(topic, name);
-    }
+    group(topic, name).parts().forEach(part -> part.stream().destroyGroup(name));
   }
 
-  /** Refuses a group that has been deleted, or has left the topic, since the caller found it. */
-  public void requireStillThere(Name topic, Group group) {
-    if (keyspace.get(topic) != group.stream()) {
-      throw noTopic(topic);
-    }
-    if (group.isDiscarded()) {
-      throw noGroup(topic, group.name());
-    }
-  }
-
-  private static BrokerException noTopic(Name topic) {
+  static BrokerException noTopic(Name topic) {
     return new BrokerException(
         ErrorCode.TOPIC_NOT_FOUND, "There is no topic '%s'.".formatted(topic));
   }
 
-  private static BrokerException noGroup(Name topic, Name name) {
+  static BrokerException noGroup(Name topic, Name name) {
     return new BrokerException(
         ErrorCode.GROUP_NOT_FOUND, "Topic '%s' has no group '%s'.".formatted(topic, name));
   }

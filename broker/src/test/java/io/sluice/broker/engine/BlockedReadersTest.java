@@ -4,6 +4,7 @@ import static io.sluice.broker.engine.ManualEngine.ACK_DEADLINE_MS;
 import static io.sluice.broker.engine.ManualEngine.TOPIC;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sluice.broker.bytes.Name;
 import io.sluice.broker.stream.EntryId;
 import io.sluice.broker.stream.Group;
 import java.util.ArrayList;
@@ -20,7 +21,8 @@ class BlockedReadersTest {
         () ->
             woken.add(
                 name + ":" + (on.isDiscarded() ? "gone" : rig.fetch(on, name, 1).get(0).value()));
-    Interest interest = takesRetries ? new Interest.NewOrDue(on) : new Interest.New(on);
+    Interest interest =
+        takesRetries ? new Interest.NewOrDue(on, Name.of("c")) : new Interest.New(on, Name.of("c"));
     return rig.call(() -> rig.engine.blockedReaders().block(reader, List.of(interest)));
   }
 
@@ -95,7 +97,7 @@ class BlockedReadersTest {
     rig.publish("2");
     rig.fetch(group, "slow", 1);
     for (long minIdleMs : List.of(300L, 100L)) {
-      List<Interest> idle = List.of(new Interest.NewOrIdle(group, minIdleMs));
+      List<Interest> idle = List.of(new Interest.NewOrIdle(group, Name.of("c"), minIdleMs));
       rig.engine.run(
           () -> rig.engine.blockedReaders().block(() -> woken.add("" + minIdleMs), idle));
     }

@@ -68,7 +68,7 @@ class ExpiryTest {
   void idempotentIdsLastTheirWindowAndThenFreeTheirMemoryUnasked() {
     IdempotentIds.Token token = new IdempotentIds.Token(Name.of("producer"), Name.of("1"));
     EntryId id = rig.publish("v");
-    IdempotentIds ids = rig.call(() -> rig.topics.get(TOPIC).idempotentIds());
+    IdempotentIds ids = rig.call(() -> rig.topics.get(TOPIC).partition(0).idempotentIds());
     long bytesBefore = rig.engine.budget().usedBytes();
     rig.engine.run(() -> ids.remember(new IdempotentIds.Use(token, id, rig.loop.nowMs())));
 

@@ -57,11 +57,11 @@ final class ManualEngine {
   }
 
   EntryId publish(String... values) {
-    return call(() -> topics.publish(TOPIC, batchOf(values), loop.nowMs()).first());
+    return call(() -> Batches.publish(topics, TOPIC, batchOf(values), loop.nowMs()));
   }
 
   Group join(String group) {
-    return call(() -> topics.join(TOPIC, Name.of(group)));
+    return call(() -> topics.join(TOPIC, Name.of(group)).first());
   }
 
   List<Delivered> fetch(Group group, String consumer, int max) {

@@ -7,9 +7,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sluice.broker.bytes.Name;
 import io.sluice.broker.stream.Group;
+import io.sluice.broker.testing.Batches;
 import io.sluice.broker.topic.BrokerException;
+import io.sluice.broker.topic.Commit.Published;
 import io.sluice.broker.topic.ErrorCode;
-import io.sluice.broker.topic.Topics.Published;
+import io.sluice.broker.topic.Placement;
 import io.sluice.protocol.Limits;
 import java.util.Collections;
 import org.junit.jupiter.api.Test;
@@ -20,8 +22,8 @@ class PublishingTest {
   private Published publish(String producer, long sequence, String... values) {
     return rig.call(
         () ->
-            rig.topics.publishOnce(
-                Name.of(producer), TOPIC, sequence, batchOf(values), rig.loop.nowMs()));
+            Batches.publishOnce(
+                rig.topics, Name.of(producer), TOPIC, sequence, batchOf(values), rig.loop.nowMs()));
   }
 
   private static void assertRefused(ErrorCode code, Runnable operation) {
@@ -33,11 +35,13 @@ class PublishingTest {
   void aRetryGetsTheSameIdsBeforeAndAfterACrash() {
     Published first = publish("p", 1, "a", "b");
     publish("p", 2, "c");
-    assertThat(publish("p", 1, "a", "b")).isEqualTo(new Published(first.first(), 2, true));
+    assertThat(publish("p", 1, "a", "b"))
+        .isEqualTo(new Published(new Placement(first.first(), 2, Name.EMPTY), true));
 
     rig.sync();
     rig = rig.afterCrash();
-    assertThat(publish("p", 1, "a", "b")).isEqualTo(new Published(first.first(), 2, true));
+    assertThat(publish("p", 1, "a", "b"))
+        .isEqualTo(new Published(new Placement(first.first(), 2, Name.EMPTY), true));
     assertThat(rig.topics.get(TOPIC).length()).isEqualTo(3);
   }
 

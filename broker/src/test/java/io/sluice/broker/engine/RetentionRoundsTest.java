@@ -8,6 +8,7 @@ import io.sluice.broker.bytes.Name;
 import io.sluice.broker.stream.EntryBatch;
 import io.sluice.broker.stream.Retention;
 import io.sluice.broker.stream.Stream;
+import io.sluice.broker.testing.Batches;
 import io.sluice.broker.testing.StateText;
 import io.sluice.broker.topic.MessageFields;
 import java.util.ArrayList;
@@ -31,9 +32,9 @@ class RetentionRoundsTest {
     String[] values = Collections.nCopies(messages, "v").toArray(String[]::new);
     return broker.call(
         () -> {
-          broker.topics.publish(name, ManualEngine.batchOf(values), broker.loop.nowMs());
+          Batches.publish(broker.topics, name, ManualEngine.batchOf(values), broker.loop.nowMs());
           broker.topics.get(name).setRetention(retention);
-          return broker.topics.get(name);
+          return broker.topics.get(name).partition(0);
         });
   }
 
@@ -74,8 +75,8 @@ class RetentionRoundsTest {
     }
     return broker.call(
         () -> {
-          broker.topics.publish(Name.of(name), batch, broker.loop.nowMs());
-          Stream stream = broker.topics.get(Name.of(name));
+          Batches.publish(broker.topics, Name.of(name), batch, broker.loop.nowMs());
+          Stream stream = broker.topics.get(Name.of(name)).partition(0);
           stream.setRetention(new Retention(0, 0, 0, false, false, true));
           return stream;
         });

@@ -8,6 +8,7 @@ import io.sluice.broker.bytes.Name;
 import io.sluice.broker.stream.EntryBatch;
 import io.sluice.broker.stream.EntryId;
 import io.sluice.broker.stream.Ranges;
+import io.sluice.broker.testing.Batches;
 import io.sluice.broker.testing.MemoryBlocks;
 import io.sluice.broker.topic.BrokerException;
 import io.sluice.broker.topic.BrokerState;
@@ -69,13 +70,14 @@ class WireCodecPropertyTest {
     // A request seldom starts at the start of the buffer that it arrived in.
     ByteBuffer received = ByteBuffer.allocate(request.length + 7).position(5).put(request);
     EntryBatch batch = new EntryBatch();
-    Name topic = decoder.decode(received.slice(5, request.length), batch).topic();
+    Name topic = decoder.decode(received.slice(5, request.length), batch, 1).topic();
     Topics topics =
         new BrokerState(ignoredEffects(), MemoryBlocks.unused(), 1 << 30, bytes -> true).topics(0);
-    topics.publish(topic, batch, 1);
+    Batches.publish(topics, topic, batch, 1);
 
     encoder.begin(batch.count(), MessageEncoder.MAX_BYTES);
-    Ranges.forward(topics.get(topic), EntryId.MIN, EntryId.MAX, Long.MAX_VALUE, encoder);
+    Ranges.forward(
+        topics.get(topic).partition(0), EntryId.MIN, EntryId.MAX, Long.MAX_VALUE, encoder);
     return ReadResponse.parseFrom(encoder.finish(ReadResponse.getDefaultInstance()))
         .getMessagesList()
         .stream()

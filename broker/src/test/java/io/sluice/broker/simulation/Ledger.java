@@ -1,6 +1,8 @@
 package io.sluice.broker.simulation;
 
 import io.sluice.broker.bytes.Name;
+import io.sluice.broker.delivery.Settlement;
+import io.sluice.broker.engine.Engine;
 import io.sluice.broker.stream.EntryId;
 import io.sluice.broker.stream.Group;
 import io.sluice.broker.stream.Prefetch;
@@ -10,7 +12,6 @@ import io.sluice.broker.stream.Stream;
 import io.sluice.broker.stream.Trim;
 import io.sluice.broker.testing.Batches;
 import io.sluice.broker.testing.Delivered;
-import io.sluice.broker.topic.Settlement;
 import io.sluice.broker.topic.Topics;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -104,8 +105,8 @@ final class Ledger {
     Arrays.setAll(values, i -> random.nextLong() + "m".repeat(random.nextInt(longest)));
     return engine -> {
       Topics topics = engine.topics(DATABASE);
-      GROUPS.forEach(group -> topics.join(topic, group));
-      EntryId first = topics.publish(topic, Batches.of(values), engine.nowMs()).first();
+      GROUPS.forEach(group -> join(engine, topic, group));
+      EntryId first = Batches.publish(topics, topic, Batches.of(values), engine.nowMs());
       return frames -> {
         published++;
         for (int i = 0; i < values.length; i++) {
@@ -115,10 +116,18 @@ final class Ledger {
     };
   }
 
+  /** With no policy, a message that passes its deadline again and again stays in the group. */
+  private static Group join(Engine engine, Name topic, Name name) {
+    Topics topics = engine.topics(DATABASE);
+    if (topics.findGroup(topic, name) == null) {
+      topics.join(topic, name).removePolicy();
+    }
+    return topics.group(topic, name).first();
+  }
+
   private SimulatedBroker.Request fetch(Name topic, Name group, int max) {
     return engine -> {
-      List<Delivered> messages =
-          Delivered.fetch(engine, engine.topics(DATABASE).join(topic, group), CONSUMER, max);
+      List<Delivered> messages = Delivered.fetch(engine, join(engine, topic, group), CONSUMER, max);
       return frames ->
           messages.forEach(
               each -> received(new Task(new Message(topic, each.id()), group), each, frames));
@@ -153,7 +162,7 @@ final class Ledger {
     acksSent.addAll(tasks);
     return engine -> {
       for (Task task : tasks) {
-        Group group = engine.topics(DATABASE).group(task.message().topic(), task.group());
+        Group group = engine.topics(DATABASE).group(task.message().topic(), task.group()).first();
         Settlement.ACK.apply(
             group, new Settlement.Receipt(task.message().id(), 1, 0), (outcome, count) -> {});
       }
@@ -163,7 +172,7 @@ final class Ledger {
 
   private static SimulatedBroker.Request trimAcked(Name topic) {
     return engine -> {
-      Stream stream = engine.topics(DATABASE).get(topic);
+      Stream stream = engine.topics(DATABASE).get(topic).partition(0);
       Trim trim = Trim.toLength(0, false, Trim.NO_LIMIT, References.ONLY_IF_ACKED);
       new Prefetch(0).trim(stream, trim, 0).load();
       trim.apply(stream);

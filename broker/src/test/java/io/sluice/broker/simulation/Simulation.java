@@ -51,6 +51,7 @@ final class Simulation {
 
   private static final String DATA_DIR = "data";
   private static final long PATIENCE_MS = 20_000;
+  private static final long LONGEST_BACKOFF_MS = 33_000;
 
   private final Random random;
   private final Setup setup;
@@ -324,7 +325,7 @@ final class Simulation {
 
   /** Every group gets all that was confirmed, and then the space comes back. */
   private void drain() {
-    runFor(Delivered.ACK_DEADLINE_MS + 1);
+    runFor(Delivered.ACK_DEADLINE_MS + LONGEST_BACKOFF_MS);
     broker.send(
         engine -> {
           List.of(0, 9).forEach(database -> engine.databases().get(database).clear());
@@ -348,7 +349,7 @@ final class Simulation {
         .isZero();
     assertThat(broker.engine.budget().usedBytes())
         .as("Memory for producers alone")
-        .isLessThan(13_000);
+        .isLessThan(24_000);
     int published = ledger.publishesConfirmed();
     broker.send(ledger.publishLittle());
     awaitReplies();

@@ -10,6 +10,7 @@ import io.sluice.broker.bytes.Name;
 import io.sluice.broker.stream.Deletions.AckedDeletion;
 import io.sluice.broker.stream.Deletions.Fate;
 import io.sluice.broker.testing.MemoryBlocks;
+import io.sluice.v1.Outcome;
 import java.util.List;
 import java.util.OptionalLong;
 
@@ -242,7 +243,7 @@ final class CoreStream implements ExtendedOperations {
             start,
             filter,
             take.count(),
-            dueAtMs,
+            ClaimTerms.redelivery(0, caller.nowMs(), dueAtMs),
             caller.nowMs(),
             visits);
     return visits.asSweep(sweep.next(), sweep.deleted());

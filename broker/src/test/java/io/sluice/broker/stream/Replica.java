@@ -87,9 +87,7 @@ final class Replica implements StreamEffects {
 
   @Override
   public void held(Group group, PendingRun run) {
-    ByteWriter record = new ByteWriter(0);
-    run.delivery().writeTo(record);
-    twinOf(group).hold(run.with(Delivery.readFrom(record.reader(), twinOf(group))));
+    twinOf(group).hold(run.with(twinOf(group, run.delivery())));
   }
 
   @Override
@@ -99,5 +97,41 @@ final class Replica implements StreamEffects {
 
   private Group twinOf(Group group) {
     return copy.stream().group(group.name());
+  }
+
+  @Override
+  public void held(Group group, Tile ids, Delivery state) {
+    twinOf(group).hold(ids, twinOf(group, state));
+  }
+
+  @Override
+  public void released(Group group, Tile ids) {
+    twinOf(group).release(ids);
+  }
+
+  @Override
+  public void policySet(Group group, Policy policy) {
+    twinOf(group).setPolicy(policy);
+  }
+
+  @Override
+  public void pauseSet(Group group, boolean paused) {
+    twinOf(group).setPaused(paused);
+  }
+
+  @Override
+  public void entryReturned(Group group, EntryId id, byte[] packed) {
+    twinOf(group).takeReturned(id, packed);
+  }
+
+  @Override
+  public void movedSet(Stream stream, Timetable.Mark mark) {
+    copy.stream().setMoved(mark);
+  }
+
+  private Delivery twinOf(Group group, Delivery state) {
+    ByteWriter record = new ByteWriter(0);
+    state.writeTo(record);
+    return Delivery.readFrom(record.reader(), twinOf(group));
   }
 }

@@ -19,7 +19,7 @@ final class ThawTrial {
   static final NodeLimits LIMITS = new NodeLimits(4, 200);
 
   /** A few bytes can make millions of entries pending, and some operations list them all. */
-  private static final long MAX_PENDING_TO_WORK_ON = 2L * PendingPage.MAX_RUN_LENGTH;
+  private static final long MAX_PENDING_TO_WORK_ON = 2L * Character.MAX_VALUE;
 
   private ThawTrial() {}
 

@@ -3,12 +3,13 @@ package io.sluice.broker.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.sluice.broker.bytes.Name;
+import io.sluice.broker.delivery.Ask;
+import io.sluice.broker.delivery.MessageSink;
 import io.sluice.broker.engine.Engine;
 import io.sluice.broker.stream.Entry;
 import io.sluice.broker.stream.EntryId;
 import io.sluice.broker.stream.Group;
-import io.sluice.broker.topic.Deliveries;
-import io.sluice.broker.topic.MessageSink;
+import io.sluice.broker.topic.TopicGroup;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -18,6 +19,15 @@ public record Delivered(EntryId id, String value, long attempt) {
 
   /** Call this inside an operation. */
   public static List<Delivered> fetch(Engine engine, Group group, Name consumer, int max) {
+    TopicGroup whole =
+        engine
+            .topics(group.stream().database())
+            .group(group.stream().key(), group.name())
+            .complete();
+    return fetch(whole, Ask.ofFetch(consumer, (int) ACK_DEADLINE_MS), max, engine.nowMs());
+  }
+
+  public static List<Delivered> fetch(TopicGroup group, Ask ask, int max, long nowMs) {
     List<Delivered> delivered = new ArrayList<>();
     MessageSink sink =
         new MessageSink() {
@@ -39,7 +49,7 @@ public record Delivered(EntryId id, String value, long attempt) {
             return delivered.add(new Delivered(entry.id(), value, attempt));
           }
         };
-    Deliveries.fetch(group, consumer, ACK_DEADLINE_MS, engine.nowMs(), engine.budget(), sink);
+    group.fetch(ask, nowMs, sink);
     return delivered;
   }
 }

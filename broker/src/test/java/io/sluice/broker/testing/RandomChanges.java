@@ -1,6 +1,8 @@
 package io.sluice.broker.testing;
 
 import io.sluice.broker.bytes.Name;
+import io.sluice.broker.delivery.Consumers;
+import io.sluice.broker.delivery.Settlement;
 import io.sluice.broker.engine.Engine;
 import io.sluice.broker.keyspace.Keyspace;
 import io.sluice.broker.stream.ClaimTerms;
@@ -17,17 +19,17 @@ import io.sluice.broker.stream.References;
 import io.sluice.broker.stream.Retention;
 import io.sluice.broker.stream.Stream;
 import io.sluice.broker.stream.Trim;
-import io.sluice.broker.topic.Deliveries;
-import io.sluice.broker.topic.Settlement;
 import io.sluice.broker.topic.Topics;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.Random;
 
 /** Random operations on a few topics, which between them write every kind of effect. */
 public final class RandomChanges {
   private final Random random;
+  private final RandomPolicyChanges policies;
   private final List<EntryId> ids = new ArrayList<>(List.of(EntryId.MIN));
   private Engine engine;
   private Topics topics;
@@ -36,6 +38,7 @@ public final class RandomChanges {
   public RandomChanges(Random random) {
 
     this.random = random;
+    this.policies = new RandomPolicyChanges(random);
   }
 
   /** Call this inside an operation. It keeps to databases 0 and 9. */
@@ -47,8 +50,14 @@ public final class RandomChanges {
       publish(topic);
     } else if (random.nextInt(6) == 0) {
       changeKey(topics.keyspace(), topics.keyspace().getOrCreate(topic));
+    } else if (random.nextBoolean()) {
+      policies.step(engine, topics);
     } else {
-      changeGroup(topics.join(topic, name("group", 2)), name("consumer", 3));
+      Name group = name("group", 2);
+      if (topics.findGroup(topic, group) == null) {
+        topics.join(topic, group).removePolicy();
+      }
+      changeGroup(topics.group(topic, group).first(), name("consumer", 3));
     }
   }
 
@@ -88,8 +97,8 @@ public final class RandomChanges {
       values[i] = "v".repeat(random.nextInt(400)) + random.nextInt();
     }
     EntryId first =
-        topics
-            .publishOnce(name("producer", 2), topic, ++sequence, Batches.of(values), engine.nowMs())
+        Batches.publishOnce(
+                topics, name("producer", 2), topic, ++sequence, Batches.of(values), engine.nowMs())
             .first();
     for (int i = 0; i < values.length; i++) {
       ids.add(first.plus(i));
@@ -108,7 +117,7 @@ public final class RandomChanges {
           GroupReads.readNew(group, consumer, count, Delivery.NEVER_DUE, nowMs, (e, n) -> true);
       case 5 -> GroupReads.readHistory(group, consumer, id, 9, nowMs, (e, n) -> true, e -> true);
       case 6, 7 -> settle(Settlement.ACK, group, id, count);
-      case 8 -> settle(Settlement.nackWithBackoff(nowMs), group, id, count);
+      case 8 -> settle(Settlement.fail(OptionalLong.empty(), Name.EMPTY, nowMs), group, id, count);
       case 9 -> settle(Settlement.extend(5_000, nowMs), group, id, count);
       case 10 -> {
         ClaimTerms terms = ClaimTerms.redelivery(100, nowMs, nowMs + 9);
@@ -117,7 +126,7 @@ public final class RandomChanges {
       case 11 -> Nack.FATAL.apply(group, id, true);
       case 12 -> Deletions.delete(stream, id, references);
       case 13 -> Trim.toLength(20L + count, random.nextBoolean(), 50, references).apply(stream);
-      case 14 -> Deliveries.dismiss(group, consumer);
+      case 14 -> Consumers.dismiss(group, consumer);
       case 15 -> group.deleteConsumer(consumer);
       case 16 -> group.moveTo(id, Group.UNKNOWN_READ_COUNT);
       case 17 -> IdleReads.read(group, consumer, 100, count, nowMs, (e, idle, n) -> true);
@@ -139,7 +148,7 @@ public final class RandomChanges {
     String[] values = new String[300];
     Arrays.fill(values, "");
     EntryId first =
-        topics.publish(group.stream().key(), Batches.of(values), engine.nowMs()).first();
+        Batches.publish(topics, group.stream().key(), Batches.of(values), engine.nowMs());
     GroupReads.readNew(
         group, consumer, Integer.MAX_VALUE, engine.nowMs(), engine.nowMs(), (e, n) -> true);
     for (int i = 0; i < values.length; i += 2) {

@@ -24,6 +24,13 @@ public final class StateText {
   public static String ofStreams(Engine engine) {
     StringBuilder text = new StringBuilder();
     for (Keyspace keyspace : engine.databases().all()) {
+      keyspace
+          .layouts()
+          .all()
+          .values()
+          .forEach(
+              layout ->
+                  text.append(List.of(layout.topic(), layout.partitions(), layout.growths())));
       keyspace.streams().values().forEach(stream -> describe(keyspace, stream, text));
     }
     return text.toString();
@@ -46,6 +53,7 @@ public final class StateText {
                 stream.entriesAdded(),
                 stream.maxDeletedId(),
                 stream.retention(),
+                stream.timetable() == null ? "" : stream.timetable().mark(),
                 stream.nodeCount()))
         .append('\n');
     Ranges.forward(
@@ -64,7 +72,16 @@ public final class StateText {
   }
 
   private static void describe(Group group, StringBuilder text) {
-    text.append(List.of(group.name(), group.position(), group.entriesRead(), group.lag()));
+    text.append(
+        List.of(
+            group.name(),
+            group.position(),
+            group.entriesRead(),
+            group.lag(),
+            group.hasPolicy(),
+            group.policy(),
+            group.isPaused(),
+            group.returned().memoryBytes()));
     group
         .consumers()
         .values()
@@ -80,7 +97,13 @@ public final class StateText {
               Object owner = held.owner() == null ? "nobody" : held.owner().name();
               text.append(
                   List.of(
-                      id, owner, held.deliveredAtMs(), held.count(), held.dueAtMs(), held.turn()));
+                      id,
+                      owner,
+                      held.deliveredAtMs(),
+                      held.count(),
+                      held.dueAtMs(),
+                      held.turn(),
+                      held.failures()));
               return true;
             });
   }

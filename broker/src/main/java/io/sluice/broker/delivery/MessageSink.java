@@ -1,4 +1,4 @@
-package io.sluice.broker.topic;
+package io.sluice.broker.delivery;
 
 import io.sluice.broker.stream.EntryVisitor;
 
@@ -9,4 +9,7 @@ public interface MessageSink extends EntryVisitor {
 
   /** Returns the size after which it declines. */
   long maxBytes();
+
+  /** Notes which partition the next messages are from. */
+  default void enterPartition(int partition) {}
 }
