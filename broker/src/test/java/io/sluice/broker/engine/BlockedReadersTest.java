@@ -76,13 +76,14 @@ class BlockedReadersTest {
   }
 
   @Test
-  void aPassedDeadlineWakesOnlyAReaderThatTakesRetries() {
+  void withNoPolicyAPassedDeadlineWakesOnlyAReaderThatTakesRetries() {
+    rig.engine.run(() -> group.setPolicy(null));
     rig.publish("1");
     rig.fetch(group, "slow", 1);
     block("redis", group, false);
     block("grpc", group, true);
 
-    rig.loop.advance(ACK_DEADLINE_MS - 1);
+    rig.loop.advance(ACK_DEADLINE_MS + group.policy().backoffMs() - 1);
     assertThat(woken).isEmpty();
     rig.loop.advance(1);
     assertThat(woken).containsExactly("grpc:1");
@@ -90,6 +91,7 @@ class BlockedReadersTest {
 
   @Test
   void aClaimerWakesWhenAnEntryThatStillExistsHasBeenIdleLongEnough() {
+    rig.engine.run(() -> group.setPolicy(null));
     EntryId deleted = rig.publish("1");
     rig.fetch(group, "slow", 1);
     rig.engine.run(() -> group.stream().remove(deleted, deleted));
@@ -114,11 +116,11 @@ class BlockedReadersTest {
   void theLastReaderToLeaveTakesTheTimerWithIt() {
     rig.publish("1");
     rig.fetch(group, "slow", 1);
+    int timers = rig.loop.timerCount();
     Wait wait = block("a", group, true);
-    assertThat(rig.loop.timerCount()).isEqualTo(1);
-
+    assertThat(rig.loop.timerCount()).isEqualTo(timers + 1);
     wait.cancel();
-    assertThat(rig.loop.timerCount()).isZero();
+    assertThat(rig.loop.timerCount()).isEqualTo(timers);
   }
 
   @Test

@@ -110,7 +110,7 @@ class PublishingTest {
     rig.fetch(group, "c", 2000);
     assertRefused(ErrorCode.MEMORY_FULL, () -> rig.fetch(group, "c", 1));
 
-    rig.loop.advance(ManualEngine.ACK_DEADLINE_MS);
+    rig.loop.advance(ManualEngine.ACK_DEADLINE_MS + group.policy().backoffMs());
     assertThat(rig.fetch(group, "c", 3000)).hasSize(2000);
     assertThat(group.lag()).isEqualTo(1000);
   }

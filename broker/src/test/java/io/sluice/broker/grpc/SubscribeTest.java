@@ -12,6 +12,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.sluice.broker.grpc.Stubs.Ending;
 import io.sluice.broker.grpc.Stubs.RawCall;
 import io.sluice.v1.DeleteTopicRequest;
+import io.sluice.v1.Nack;
+import io.sluice.v1.NackKind;
 import io.sluice.v1.Receipt;
 import io.sluice.v1.StoredMessage;
 import io.sluice.v1.SubscribeRequest;
@@ -37,8 +39,14 @@ class SubscribeTest extends StubsFixture {
     return call;
   }
 
+  /** Passes over the response that only tells the policy. */
+  private static SubscribeResponse next(RawCall call) {
+    SubscribeResponse response = call.next(SubscribeResponse.parser());
+    return response.getMessagesCount() > 0 || response.hasSettled() ? response : next(call);
+  }
+
   private static List<StoredMessage> nextMessages(RawCall call) {
-    return call.next(SubscribeResponse.parser()).getMessagesList();
+    return next(call).getMessagesList();
   }
 
   @Test
@@ -55,7 +63,7 @@ class SubscribeTest extends StubsFixture {
   void oneMessageMayOverdrawTheByteCredit() {
     stubs.publish("a".repeat(1000), "b");
     RawCall call = subscribe("c", credit(PLENTY, 1));
-    SubscribeResponse response = call.next(SubscribeResponse.parser());
+    SubscribeResponse response = next(call);
     assertThat(response.getMessagesCount()).isEqualTo(1);
 
     call.send(credit(0, response.getChargedBytes() - 1).build());
@@ -73,10 +81,10 @@ class SubscribeTest extends StubsFixture {
         credit(1, 0)
             .addAcks(receiptOf(messages.get(0)))
             .addAcks(Receipt.getDefaultInstance())
-            .addNacks(io.sluice.v1.Nack.newBuilder().addReceipts(receiptOf(messages.get(1))))
+            .addNacks(Nack.newBuilder().addReceipts(receiptOf(messages.get(1))))
             .addExtensions(receiptOf(messages.get(2)))
             .build());
-    assertThat(call.next(SubscribeResponse.parser()).getSettled().getOutcomesList())
+    assertThat(next(call).getSettled().getOutcomesList())
         .containsExactly(OUTCOME_OK, OUTCOME_NOT_PENDING, OUTCOME_OK, OUTCOME_OK);
     assertThat(values(nextMessages(call))).containsExactly("b");
   }
@@ -89,14 +97,10 @@ class SubscribeTest extends StubsFixture {
 
     call.send(
         credit(0, 0)
-            .addNacks(
-                io.sluice.v1.Nack.newBuilder()
-                    .setKind(io.sluice.v1.NackKind.NACK_KIND_RELEASE)
-                    .addReceipts(held))
+            .addNacks(Nack.newBuilder().setKind(NackKind.NACK_KIND_RELEASE).addReceipts(held))
             .setResetCredit(true)
             .build());
-    assertThat(call.next(SubscribeResponse.parser()).getSettled().getOutcomesList())
-        .containsExactly(OUTCOME_OK);
+    assertThat(next(call).getSettled().getOutcomesList()).containsExactly(OUTCOME_OK);
     assertThat(values(stubs.fetch(fetchOf("other")))).containsExactly("a");
   }
 
@@ -135,8 +139,7 @@ class SubscribeTest extends StubsFixture {
 
     RawCall newer = subscribe("c", credit(2, PLENTY).addAcks(receiptOf(done)));
     assertThat(older.ending()).isEqualTo(new Ending(GrpcStatus.ABORTED, "CONSUMER_REPLACED"));
-    assertThat(newer.next(SubscribeResponse.parser()).getSettled().getOutcomesList())
-        .containsExactly(OUTCOME_OK);
+    assertThat(next(newer).getSettled().getOutcomesList()).containsExactly(OUTCOME_OK);
     assertThat(values(nextMessages(newer))).containsExactly("b");
   }
 

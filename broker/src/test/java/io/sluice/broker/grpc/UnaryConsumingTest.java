@@ -138,15 +138,16 @@ class UnaryConsumingTest extends StubsFixture {
   @Test
   void aWaitingFetchGetsAMessageWhoseDeadlinePassesButNotOneThatWasExtended() {
     stubs.publish("extended", "forgotten");
-    StoredMessage kept = stubs.fetch(fetchOf("c").setMaxMessages(2).setAckDeadlineMs(1)).get(0);
+    StoredMessage kept = stubs.fetch(fetchOf("c").setMaxMessages(2).setAckDeadlineMs(700)).get(0);
     ExtendRequest.Builder extend = ExtendRequest.newBuilder().setTopic("t").setGroup("g");
     stubs.broker(stub -> stub.extend(extend.addReceipts(receiptOf(kept)).build()));
 
-    assertThat(values(stubs.fetch(fetchOf("d").setWaitMs(30_000).setAckDeadlineMs(200))))
-        .containsExactly("forgotten");
-    assertThat(stubs.fetch(fetchOf("e").setWaitMs(30_000)))
-        .map(StoredMessage::getAttempt)
-        .containsExactly(3L);
+    assertThat(stubs.fetch(fetchOf("d").setWaitMs(30_000)))
+        .extracting(
+            message -> message.getValue().toStringUtf8(),
+            StoredMessage::getAttempt,
+            StoredMessage::getFailures)
+        .containsExactly(tuple("forgotten", 2L, 1));
   }
 
   @Test
@@ -228,6 +229,7 @@ class UnaryConsumingTest extends StubsFixture {
   @Test
   void thePendingListTellsHeldFromGivenBackFromHeldByRedis() {
     stubs.publish("held", "nacked", "redis");
+    closeLater(broker.resp()).call("XGROUP CREATE t g 0");
     nackNow(receiptOf(stubs.fetch(fetchOf("c").setMaxMessages(2)).get(1)));
     closeLater(broker.resp()).call("XREADGROUP GROUP g r STREAMS t >");
 

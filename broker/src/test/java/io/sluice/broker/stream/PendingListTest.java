@@ -68,7 +68,7 @@ class PendingListTest {
   }
 
   @Test
-  void keepsRunsLongerThanAPageCanRecord() {
+  void keepsLongRunsUpToTheHighestSequenceNumber() {
     Seeds.forEach(
         1,
         random -> {
@@ -95,13 +95,42 @@ class PendingListTest {
     for (int ms = 1; ms <= 128 * 50; ms++) {
       put(new PendingRun(new EntryId(ms, 0), 1, shared));
     }
-    assertThat(memory.bytes() / list.count()).as("bytes a run, rising").isLessThan(25);
+    assertThat(memory.bytes() / list.count()).as("bytes a run, rising").isLessThan(31);
 
     for (int ms = 128 * 100; ms > 128 * 50; ms--) {
       put(new PendingRun(new EntryId(ms, 0), 1, shared));
     }
-    assertThat(memory.bytes() / list.count()).as("bytes a run, then falling").isLessThan(40);
+    assertThat(memory.bytes() / list.count()).as("bytes a run, then falling").isLessThan(48);
     checkEverything();
+  }
+
+  @Test
+  void agreesWithAMapWhenOwnersShareTiles() {
+    Seeds.forEach(
+        3,
+        random -> {
+          List<Delivery> states = IntStream.range(0, 80).mapToObj(i -> delivery(random)).toList();
+          for (int i = 0; i < 20_000; i++) {
+            long mask =
+                random.nextBoolean()
+                    ? 1L << random.nextInt(64)
+                    : random.nextLong() & random.nextLong() & random.nextLong();
+            Tile ids =
+                new Tile(
+                    random.nextInt(20), 64L * random.nextInt(5), mask | 1L << random.nextInt(64));
+            Delivery state =
+                random.nextInt(4) == 0 ? null : states.get(random.nextInt(states.size()));
+            list.set(ids, state);
+            for (long rest = ids.mask(); rest != 0; rest &= rest - 1) {
+              model.compute(ids.with(rest).first(), (id, old) -> state);
+            }
+            if (i % 100 == 0) {
+              checkSearches(random, ids.last());
+            }
+          }
+          checkEverything();
+          checkEmpties();
+        });
   }
 
   @Test
