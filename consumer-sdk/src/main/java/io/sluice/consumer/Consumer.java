@@ -2,6 +2,7 @@ package io.sluice.consumer;
 
 import io.sluice.client.ClientBuilder;
 import io.sluice.client.MessageId;
+import io.sluice.client.OutgoingMessage;
 import io.sluice.client.SluiceException;
 import io.sluice.client.internal.Channel;
 import io.sluice.client.internal.Checks;
@@ -42,10 +43,13 @@ import java.util.concurrent.ConcurrentHashMap;
  * block in their callbacks. An argument out of range throws {@link IllegalArgumentException}.
  */
 public final class Consumer implements AutoCloseable {
+  /** 0 for the group's. */
+  final int ackDeadlineMs;
+
+  final ConsumerMetrics metrics;
+
   private final Channel channel;
   private final String name;
-  private final int ackDeadlineMs;
-  private final int maxPrefetch;
   private final Settlements settlements;
   private final Set<Subscription> subscriptions = ConcurrentHashMap.newKeySet();
   private boolean closed;
@@ -54,7 +58,7 @@ public final class Consumer implements AutoCloseable {
     this.channel = channel;
     this.name = settings.name;
     this.ackDeadlineMs = settings.ackDeadlineMs;
-    this.maxPrefetch = settings.maxPrefetch;
+    this.metrics = settings.metrics;
     this.settlements = new Settlements(channel);
     channel.onShutDown(() -> refuseSubscriptions().forEach(Subscription::shutDown));
   }
@@ -76,23 +80,26 @@ public final class Consumer implements AutoCloseable {
   }
 
   /**
-   * Runs the handler on the group's messages, on a thread of its own, and extends their deadlines
-   * while they wait and run, for up to an hour. Subscribe several times to work in parallel.
+   * Runs the handler on the group's messages, one at a time, on a thread of its own. {@link
+   * #subscription} has the options, and the other kinds of handler.
    */
-  public synchronized Subscription subscribe(String topic, String group, MessageHandler handler) {
+  public Subscription subscribe(String topic, String group, MessageHandler<Message> handler) {
+    return subscription(topic, group).subscribe(handler);
+  }
+
+  /** Begins a subscription that has options. */
+  public SubscriptionBuilder<Message> subscription(String topic, String group) {
+    return new SubscriptionBuilder<>(this, Source.of(topic, group), message -> message);
+  }
+
+  synchronized Subscription start(SubscriptionSettings settings, Work work) {
     if (closed) {
       throw Failures.closed(false);
     }
     // The broker lets one subscription have a name, and takes back its messages when it ends.
-    io.sluice.v1.Subscription open =
-        io.sluice.v1.Subscription.newBuilder()
-            .setTopic(Checks.topic(topic))
-            .setGroup(Checks.group(group))
-            .setConsumer(name + "/" + UUID.randomUUID())
-            .setAckDeadlineMs(ackDeadlineMs)
-            .build();
-    Dispatcher dispatcher =
-        new Dispatcher(channel, open, maxPrefetch, Objects.requireNonNull(handler, "handler"));
+    String seat = name + "/" + UUID.randomUUID();
+    Dispatcher dispatcher = new Dispatcher(channel, seat, settings, work);
+    dispatcher.threads.start();
     Subscription subscription = new Subscription(channel, dispatcher);
     subscriptions.add(subscription);
     Futures.always(dispatcher.stopped, () -> subscriptions.remove(subscription));
@@ -103,7 +110,7 @@ public final class Consumer implements AutoCloseable {
   /**
    * Takes up to {@code maxMessages}, and waits up to {@code wait} for the first. Ack, nack or
    * extend each within the ack deadline, or it is delivered again. Cancelling the future ends the
-   * wait.
+   * wait. Several may have one key: handle those in order, and after a nack drop the rest of them.
    */
   public CompletableFuture<List<Message>> fetch(
       String topic, String group, int maxMessages, Duration wait) {
@@ -132,28 +139,56 @@ public final class Consumer implements AutoCloseable {
 
   /** Acks messages of one group, and yields an outcome for each. */
   public CompletableFuture<List<Outcome>> ack(List<Message> messages) {
-    return settlements.submit(Rpc.ACK, messages, 0);
+    return settlements.ack(messages);
   }
 
-  /** Gives a message back. It is delivered again after a pause that doubles with each attempt. */
+  /** Fails a message's attempt. It comes again after the group's backoff. */
   public CompletableFuture<Outcome> nack(Message message) {
     return only(nack(List.of(message)));
   }
 
   /** Nacks messages of one group, and yields an outcome for each. */
   public CompletableFuture<List<Outcome>> nack(List<Message> messages) {
-    return settlements.submit(Rpc.NACK, messages, Settlements.BACKOFF);
+    return nack(messages, Nack.retry(""));
   }
 
-  /** Gives a message back, to be delivered again after the delay, of up to 12 hours. */
+  /** Fails a message's attempt. It comes again after the delay, of up to 12 hours. */
   public CompletableFuture<Outcome> nack(Message message, Duration delay) {
     return only(nack(List.of(message), delay));
   }
 
   /** Nacks messages of one group with a delay, and yields an outcome for each. */
   public CompletableFuture<List<Outcome>> nack(List<Message> messages, Duration delay) {
-    return settlements.submit(
-        Rpc.NACK, messages, (int) Checks.millis("delay", delay, 0, Limits.MAX_DELAY_MS));
+    return nack(messages, Nack.retry("").after(delay));
+  }
+
+  /** Retries a message with an error, releases it, or moves it to dead letters. */
+  public CompletableFuture<Outcome> nack(Message message, Nack how) {
+    return only(nack(List.of(message), how));
+  }
+
+  /**
+   * The same for messages of one group, with an outcome for each. The first of a key takes back the
+   * later ones, whose outcome is then {@link Outcome#STALE}.
+   */
+  public CompletableFuture<List<Outcome>> nack(List<Message> messages, Nack how) {
+    return settlements.nack(messages, how);
+  }
+
+  /**
+   * Acks a message and publishes to any topics, all of it or none, and yields the outputs' IDs. It
+   * fails with {@code STALE_DELIVERY} if the delivery is over, so a message yields its outputs
+   * exactly once. Outputs get the message's trace headers unless they have their own.
+   */
+  public CompletableFuture<List<MessageId>> ackAndPublish(
+      Message input, List<OutgoingMessage> outputs) {
+    return ackAndPublish(List.of(input), outputs);
+  }
+
+  /** The same for inputs of any topics and groups. The trace headers are those of the first. */
+  public CompletableFuture<List<MessageId>> ackAndPublish(
+      List<Message> inputs, List<OutgoingMessage> outputs) {
+    return settlements.commit(inputs, outputs);
   }
 
   /** Restarts a message's ack deadline. */
@@ -163,7 +198,7 @@ public final class Consumer implements AutoCloseable {
 
   /** Extends messages of one group, and yields an outcome for each. */
   public CompletableFuture<List<Outcome>> extend(List<Message> messages) {
-    return settlements.submit(Rpc.EXTEND, messages, ackDeadlineMs);
+    return settlements.extend(messages, ackDeadlineMs);
   }
 
   /** Takes over a pending message, whoever holds it, if it has been idle for {@code minIdle}. */
@@ -238,23 +273,23 @@ public final class Consumer implements AutoCloseable {
   }
 
   /**
-   * Closes the subscriptions, waits for the acks and nacks under way, and disconnects. Other calls
-   * fail. From a handler or an event loop it is {@link #closeAsync}.
+   * Closes the subscriptions, waits for the acks, nacks and commits under way, and disconnects.
+   * Other calls fail. From a handler or an event loop it is {@link #closeAsync}.
    */
   @Override
   public void close() {
     CompletableFuture<Void> closing = closeAsync();
-    if (!HandlerThread.isCurrent()) {
+    if (!HandlerThreads.isCurrent()) {
       Channel.await(closing);
     }
   }
 
   /** The same, without waiting. A verticle can return this from its {@code stop}. */
   public CompletableFuture<Void> closeAsync() {
+    List<Subscription> open = refuseSubscriptions();
+    open.forEach(Subscription::beginStop);
     CompletableFuture<?>[] stopping =
-        refuseSubscriptions().stream()
-            .map(Subscription::beginStop)
-            .toArray(CompletableFuture<?>[]::new);
+        open.stream().map(Subscription::stopped).toArray(CompletableFuture<?>[]::new);
     // A handler may still ack messages that it fetched itself.
     CompletableFuture<Void> lastWork =
         CompletableFuture.allOf(stopping)
@@ -287,8 +322,8 @@ public final class Consumer implements AutoCloseable {
     private static final int MAX_NAME_CHARS = 255;
 
     private String name = "sluice";
-    private int ackDeadlineMs = Limits.DEFAULT_ACK_DEADLINE_MS;
-    private int maxPrefetch = PrefetchWindow.MAX_MESSAGES;
+    private int ackDeadlineMs;
+    private ConsumerMetrics metrics = (topic, group, count, amount) -> {};
 
     private Builder(String url) {
       super(url);
@@ -306,19 +341,19 @@ public final class Consumer implements AutoCloseable {
 
     /**
      * Sets how long a message may go without an ack, nack or extension before it is delivered
-     * again. The default is 30 seconds, and the range is 100 milliseconds to 12 hours.
+     * again. The default is the group's, and the range is 100 milliseconds to 12 hours.
      */
     public Builder ackDeadline(Duration deadline) {
-      ackDeadlineMs = (int) Checks.millis("ackDeadline", deadline, 100, Limits.MAX_DELAY_MS);
+      ackDeadlineMs =
+          (int)
+              Checks.millis(
+                  "ackDeadline", deadline, Conversation.MIN_ACK_DEADLINE_MS, Limits.MAX_DELAY_MS);
       return this;
     }
 
-    /**
-     * Limits the messages that a subscription holds at once. Within this, and within 8 MiB, it
-     * takes about a tenth of a second of its handler's work. The default and the most is 32,768.
-     */
-    public Builder maxPrefetch(int messages) {
-      maxPrefetch = Checks.range("maxPrefetch", messages, 1, PrefetchWindow.MAX_MESSAGES);
+    /** Has its subscriptions report their counts, for example to {@link MicrometerMetrics}. */
+    public Builder metrics(ConsumerMetrics receiver) {
+      metrics = Objects.requireNonNull(receiver, "metrics");
       return this;
     }
 

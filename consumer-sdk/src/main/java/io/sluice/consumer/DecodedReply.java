@@ -16,33 +16,42 @@ import java.util.List;
  * A reply that carries messages. Those are read straight from the wire; its few other fields are
  * left for the generated parser.
  */
-record DecodedReply(List<Message> messages, ByteString otherFields) {
+record DecodedReply(List<Message> messages, long messageBytes, ByteString otherFields) {
   private static final byte[] EMPTY = {};
 
   static DecodedReply decode(ByteBuffer reply, Source source) throws IOException {
+    return decode(reply, new Arrival(source, System.nanoTime()));
+  }
+
+  static DecodedReply decode(ByteBuffer reply, Arrival arrival) throws IOException {
     CodedInputStream in = Payloads.reader(reply);
     List<Message> messages = new ArrayList<>();
+    long messageBytes = 0;
     ByteString others = ByteString.EMPTY;
     while (!in.isAtEnd()) {
       int start = in.getTotalBytesRead();
       int tag = in.readTag();
       if (tag == Tags.REPLY_MESSAGE) {
-        messages.add(readMessage(in, source));
+        Message message = readMessage(in, arrival);
+        messages.add(message);
+        messageBytes += message.wireBytes();
       } else {
         in.skipField(tag);
         others =
             others.concat(ByteString.copyFrom(reply.slice(start, in.getTotalBytesRead() - start)));
       }
     }
-    return new DecodedReply(Collections.unmodifiableList(messages), others);
+    return new DecodedReply(Collections.unmodifiableList(messages), messageBytes, others);
   }
 
-  private static Message readMessage(CodedInputStream in, Source source) throws IOException {
-    int outerLimit = in.pushLimit(in.readRawVarint32());
+  private static Message readMessage(CodedInputStream in, Arrival arrival) throws IOException {
+    int wireBytes = in.readRawVarint32();
+    int outerLimit = in.pushLimit(wireBytes);
     MessageId id = MessageId.START;
     long attempt = 0;
+    int failures = 0;
     byte[] key = null;
-    byte[] value = EMPTY;
+    byte[] value = null;
     List<Header> headers = null;
     for (int tag; (tag = in.readTag()) != 0; ) {
       switch (tag) {
@@ -50,6 +59,7 @@ record DecodedReply(List<Message> messages, ByteString otherFields) {
         case Tags.KEY -> key = in.readByteArray();
         case Tags.ID -> id = readId(in);
         case Tags.ATTEMPT -> attempt = in.readUInt64();
+        case Tags.FAILURES -> failures = in.readUInt32();
         case Tags.HEADER -> {
           if (headers == null) {
             headers = new ArrayList<>();
@@ -61,12 +71,14 @@ record DecodedReply(List<Message> messages, ByteString otherFields) {
     }
     in.popLimit(outerLimit);
     return new Message(
-        source,
+        arrival,
         id,
         attempt,
+        failures,
         key,
         value,
-        headers == null ? List.of() : Collections.unmodifiableList(headers));
+        headers == null ? List.of() : Collections.unmodifiableList(headers),
+        wireBytes);
   }
 
   private static MessageId readId(CodedInputStream in) throws IOException {

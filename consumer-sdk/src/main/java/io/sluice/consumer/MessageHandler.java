@@ -1,11 +1,15 @@
 package io.sluice.consumer;
 
-/** Processes the messages of a subscription, one at a time. It may block. */
+/**
+ * Processes a subscription's messages. It runs off the event loop, and may block.
+ *
+ * @param <M> a {@link Message}, a {@link Decoded} one, or a list of either
+ */
 @FunctionalInterface
-public interface MessageHandler {
+public interface MessageHandler<M> {
   /**
-   * Returning acks the message. Throwing nacks it: the group delivers it again after 1 second, and
-   * after twice as long each further time, up to 5 minutes.
+   * Returning acks the message. Throwing has it delivered again after the group's backoff, and in
+   * the end moved to dead letters. Throw a {@link Nack} to ask for something else.
    */
-  void handle(Message message) throws Exception;
+  void handle(M message) throws Exception;
 }

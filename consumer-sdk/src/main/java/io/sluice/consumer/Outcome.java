@@ -11,7 +11,10 @@ public enum Outcome {
   OK,
   /** The group is not waiting for this message: it was acked already, perhaps by a retry. */
   NOT_PENDING,
-  /** The delivery is over: the message was nacked, or has been delivered again since. */
+  /**
+   * The delivery is over: it was nacked, passed its deadline, or was taken back behind an earlier
+   * message of its key.
+   */
   STALE,
   /** A claim found that the message has not been idle for long enough. */
   NOT_IDLE,

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Part of a listing in ID order.
+ * Part of a listing in ID order, one partition after another.
  *
  * @param next where the next page starts; empty on the last
  */

@@ -3,8 +3,9 @@ package io.sluice.consumer;
 import io.sluice.v1.SubscribeRequest;
 
 /**
- * Decides how far ahead of its handler a subscription reads: about a tenth of a second of work. A
+ * Decides how far ahead of its handlers a subscription reads: about a tenth of a second of work. A
  * quick handler never waits for the network, and a slow one does not hoard what others could do.
+ * One key gets one handler's share of that. Confined to the channel's thread.
  */
 final class PrefetchWindow {
   /** Below the most that one request may settle, since all of a window may be settled at once. */
@@ -14,41 +15,106 @@ final class PrefetchWindow {
   private static final long WORK_NANOS = 100_000_000;
   private static final int MAX_GROWTH = 4;
 
+  private final Shape shape;
   private final int maxMessages;
+
+  /**
+   * Each stream begins with one. The broker blames a lost connection on the oldest message held, so
+   * a message that kills the process must soon be that one.
+   */
   private int messages = 1;
 
-  // The credit that has been granted and has not come back as handled messages.
-  private int grantedMessages;
-  private long grantedBytes;
+  private long quietSinceNanos;
+  private long parkedBytesEach = 1;
 
-  PrefetchWindow(int maxMessages) {
+  // What the broker has been told, and has not used.
+  private int creditMessages;
+  private long creditBytes;
+  private int maxPerKey;
+
+  PrefetchWindow(Shape shape, int maxMessages) {
+    this.shape = shape;
     this.maxMessages = maxMessages;
   }
 
-  /** Starts again with no credit, and with no opinion of the handler's pace. */
+  /** Starts again on a new stream. */
   void restart() {
     messages = 1;
-    grantedMessages = 0;
-    grantedBytes = 0;
+    dropCredit();
   }
 
-  void messagesHandled(int count) {
-    grantedMessages -= count;
+  /**
+   * Has no credit from now on, and reads nothing ahead until the handlers have shown their pace.
+   */
+  void dropCredit() {
+    messages = Math.min(messages, shape.concurrency() * shape.batchMessages());
+    creditMessages = 0;
+    creditBytes = 0;
+    maxPerKey = 0;
   }
 
-  void batchFinished(int chargedBytes, long nanosPerMessage) {
-    grantedBytes -= chargedBytes;
-    long wanted = Math.min(WORK_NANOS / Math.max(1, nanosPerMessage), (long) messages * MAX_GROWTH);
-    messages = (int) Math.max(1, Math.min(wanted, maxMessages));
+  void arrived(int count, int chargedBytes) {
+    quietSinceNanos = System.nanoTime();
+    creditMessages -= count;
+    creditBytes -= chargedBytes;
   }
 
-  /** Adds the credit that fills the window again. */
-  void grant(SubscribeRequest.Builder request) {
-    if (grantedMessages < messages) {
-      request.setCreditMessages(messages - grantedMessages);
-      grantedMessages = messages;
+  /** Adapts to the latest results, and adds the credit that fills the window again. */
+  void grant(SubscribeRequest.Builder request, Results results, Lineup.Load load) {
+    adapt(results, load);
+    if (load.paused()) {
+      return;
     }
-    request.setCreditBytes((int) (MAX_BYTES - grantedBytes));
-    grantedBytes = MAX_BYTES;
+    // What is parked behind a slow key is no work for the other handlers.
+    int unparked = load.messages() - load.parkedMessages();
+    // A handler is no less busy for having a short batch.
+    int busy = load.runs() * Math.min(shape.batchMessages(), messages / width(load));
+    int ahead = Math.max(unparked, busy);
+    int room = Math.min(messages - ahead, maxMessages - load.messages()) - creditMessages;
+    if (room > 0) {
+      request.setCreditMessages(room);
+      creditMessages += room;
+    }
+    long roomBytes = MAX_BYTES - load.bytes() - creditBytes;
+    if (roomBytes > 0) {
+      request.setCreditBytes((int) roomBytes);
+      creditBytes += roomBytes;
+    }
+    int share = keyShare(load);
+    if (share != maxPerKey) {
+      request.setMaxPerKey(share);
+      maxPerKey = share;
+    }
+  }
+
+  private void adapt(Results results, Lineup.Load load) {
+    long grown = (long) messages * MAX_GROWTH;
+    if (results.handled > 0) {
+      long nanosEach = Math.max(1, results.handlerNanos / results.handled);
+      resize(
+          Math.min(grown, width(load) * Math.max(shape.batchMessages(), WORK_NANOS / nanosEach)));
+    } else if (load.runs() > 0
+        && messages < shape.concurrency()
+        && System.nanoTime() - quietSinceNanos > WORK_NANOS) {
+      // The first messages are slow, and the other handlers must not wait for them.
+      resize(Math.min(grown, shape.concurrency()));
+      quietSinceNanos = System.nanoTime();
+    }
+    if (load.parkedMessages() > 0) {
+      parkedBytesEach = Math.max(1, load.parkedBytes() / load.parkedMessages());
+    }
+  }
+
+  private int keyShare(Lineup.Load load) {
+    long fair = Math.min(maxMessages, MAX_BYTES / parkedBytesEach) / shape.slots();
+    return (int) Math.max(1, Math.min(fair, messages / width(load)));
+  }
+
+  private int width(Lineup.Load load) {
+    return Math.max(shape.concurrency(), load.runs());
+  }
+
+  private void resize(long wanted) {
+    messages = (int) Math.min(wanted, maxMessages);
   }
 }

@@ -21,7 +21,7 @@ public final class Subscription implements AutoCloseable {
 
   /** Returns how many of its acks the broker has confirmed as on disk. */
   public long acknowledged() {
-    return dispatcher.unconfirmed.confirmedAcks();
+    return dispatcher.tally.acked();
   }
 
   /** Returns a future that completes when it has stopped, with the failure if one stopped it. */
@@ -47,22 +47,26 @@ public final class Subscription implements AutoCloseable {
   }
 
   /**
-   * Lets the running message finish, has its result confirmed, and gives the prefetched ones back
-   * to the group. It waits for that until the deadline, and then interrupts the handler. It does
-   * not wait when called from a handler or an event loop.
+   * Lets the running messages finish, has their results confirmed, and gives the prefetched ones
+   * back to the group. It waits for that until the deadline, and then interrupts the handlers. It
+   * does not wait when called from a handler or an event loop.
    */
   @Override
   public void close() {
-    CompletableFuture<Void> stopping = beginStop().exceptionally(failure -> null);
-    if (!HandlerThread.isCurrent()) {
+    beginStop();
+    CompletableFuture<Void> stopping = stopped().exceptionally(failure -> null);
+    if (!HandlerThreads.isCurrent()) {
       Channel.await(stopping);
     }
   }
 
-  CompletableFuture<Void> beginStop() {
-    dispatcher.handlerThread.halt();
+  void beginStop() {
+    dispatcher.lineup.halt();
     channel.execute(() -> dispatcher.stop(null));
-    return stopped();
+  }
+
+  Dispatcher dispatcher() {
+    return dispatcher;
   }
 
   void shutDown() {

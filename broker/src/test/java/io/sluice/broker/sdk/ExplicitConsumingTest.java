@@ -6,21 +6,27 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 
 import io.sluice.broker.testing.FaultyProxy;
 import io.sluice.client.MessageId;
+import io.sluice.client.Policy;
 import io.sluice.client.SluiceException;
 import io.sluice.client.SluiceException.Reason;
 import io.sluice.consumer.AutoClaimResult;
 import io.sluice.consumer.ClaimResult;
 import io.sluice.consumer.Consumer;
 import io.sluice.consumer.Message;
+import io.sluice.consumer.Nack;
 import io.sluice.consumer.Outcome;
 import io.sluice.consumer.PendingMessage;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-class ExplicitConsumingTest extends SdkFixture {
+class ExplicitConsumingTest extends ConsumingFixture {
   private static final Duration LONG = Duration.ofSeconds(30);
 
   private List<Message> fetch(int maxMessages) {
@@ -45,6 +51,63 @@ class ExplicitConsumingTest extends SdkFixture {
     assertThat(consumer.fetch("t", "g", 6, LONG).join())
         .map(Message::valueAsString)
         .containsExactly("4");
+  }
+
+  @Test
+  void aNackCanCarryAnErrorReleaseOrDeadLetter() {
+    publishKeyed("a1", "a2", "b1", "c1");
+    List<Message> messages = fetch(4);
+
+    assertThat(consumer.nack(messages.subList(0, 2), Nack.retry("no stock").after(LONG)).join())
+        .containsExactly(Outcome.OK, Outcome.STALE);
+    consumer.nack(messages.get(2), Nack.release()).join();
+    consumer.nack(messages.get(3), Nack.deadLetter("no such item")).join();
+
+    assertThat(pending().get(0))
+        .returns(1, PendingMessage::failures)
+        .returns(Optional.of("no stock"), PendingMessage::error)
+        .returns(false, PendingMessage::held);
+    assertThat(pending().get(1))
+        .returns(0, PendingMessage::failures)
+        .returns(Optional.empty(), PendingMessage::error)
+        .returns(true, PendingMessage::held);
+    assertThat(fetch(4))
+        .singleElement()
+        .returns("b1", Message::valueAsString)
+        .returns(2L, Message::attempt)
+        .returns(0, Message::failures);
+    assertThat(deadLetters()).map(ConsumingFixture::errorOf).containsExactly("no such item");
+  }
+
+  @Test
+  void messagesOfSeveralPartitionsArePagedAndAckedInAnyOrder() {
+    createGroup(4, Policy.EMPTY);
+    joinAll(numbers(400).stream().map(key -> producer.send("t", key, bytes(key))).toList());
+    List<Message> messages = new ArrayList<>();
+    while (messages.size() < 400) {
+      messages.addAll(fetch(400));
+    }
+    List<MessageId> ids = messages.stream().map(Message::id).sorted().toList();
+    assertThat(ids).map(MessageId::partition).containsOnly(0, 1, 2, 3);
+
+    List<MessageId> listed = new ArrayList<>();
+    for (Optional<MessageId> next = Optional.of(MessageId.START); next.isPresent(); ) {
+      var page = consumer.listPending("t", "g", next.get(), 70).join();
+      page.items().forEach(item -> listed.add(item.id()));
+      next = page.next();
+    }
+    assertThat(listed).isEqualTo(ids);
+    assertThat(stored("t")).map(Message::id).isEqualTo(ids);
+
+    List<Message> thirds = IntStream.range(0, 134).mapToObj(i -> messages.get(3 * i)).toList();
+    assertThat(consumer.ack(thirds).join()).containsOnly(Outcome.OK);
+    Collections.shuffle(messages, new Random(1));
+    assertThat(consumer.ack(messages).join())
+        .isEqualTo(
+            messages.stream()
+                .map(each -> thirds.contains(each) ? Outcome.NOT_PENDING : Outcome.OK)
+                .toList());
+    assertThat(group().pending()).isZero();
   }
 
   @Test

@@ -9,7 +9,6 @@ import io.sluice.broker.testing.FaultyProxy;
 import io.sluice.client.SluiceException;
 import io.sluice.client.SluiceException.Reason;
 import io.sluice.consumer.Consumer;
-import io.sluice.consumer.Message;
 import io.sluice.consumer.Subscription;
 import java.io.IOException;
 import java.time.Duration;
@@ -23,17 +22,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class SubscriptionTest extends SdkFixture {
-  private final List<String> seen = Collections.synchronizedList(new ArrayList<>());
-
-  private void note(Message message) {
-    seen.add(message.valueAsString());
-  }
-
-  private void awaitDrained() {
-    eventually(() -> assertThat(group().lag() + group().pending()).isZero());
-  }
-
+class SubscriptionTest extends ConsumingFixture {
   @Test
   void aSubscriberThatStartsFirstGetsEverythingOnceAndInOrder() {
     Subscription subscription = consumer.subscribe("t", "g", this::note);
