@@ -1,7 +1,10 @@
 package io.sluice.consumer;
 
+import io.sluice.client.MessageId;
 import java.util.ArrayDeque;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +18,11 @@ final class BarredKeys {
     Rejection cause;
 
     /**
+     * An earlier message is not taken back. One can be here if the nacked run outlived a stream.
+     */
+    MessageId from;
+
+    /**
      * Null once the nack is confirmed. Until then it may turn out to be stale, and to have taken
      * nothing back, so that these must be released.
      */
@@ -25,9 +33,14 @@ final class BarredKeys {
     Bar(Key key, Rejection cause) {
       this.key = key;
       this.cause = cause;
+      this.from = cause.message().id();
     }
 
     boolean covers(Message message) {
+      return arrivedInTime(message) && message.id().compareTo(from) >= 0;
+    }
+
+    boolean arrivedInTime(Message message) {
       return dropped != null || message.arrival().nanos() - confirmedAtNanos < 0;
     }
   }
@@ -43,6 +56,7 @@ final class BarredKeys {
     Bar bar = bars.get(key);
     if (bar != null && bar.dropped != null) {
       bar.cause = cause;
+      bar.from = Collections.min(List.of(bar.from, cause.message().id()));
     } else {
       bars.put(key, new Bar(key, cause));
     }
@@ -73,7 +87,8 @@ final class BarredKeys {
 
   /** Lifts the bars that cover nothing from the oldest queued message on. */
   void liftBefore(@Nullable Message oldest) {
-    while (!confirmed.isEmpty() && (oldest == null || !confirmed.getFirst().covers(oldest))) {
+    while (!confirmed.isEmpty()
+        && (oldest == null || !confirmed.getFirst().arrivedInTime(oldest))) {
       Bar bar = confirmed.removeFirst();
       bars.remove(bar.key, bar);
     }

@@ -168,8 +168,8 @@ public final class Consumer implements AutoCloseable {
   }
 
   /**
-   * The same for messages of one group, with an outcome for each. The first of a key takes back the
-   * later ones, whose outcome is then {@link Outcome#STALE}.
+   * The same for messages of one group, with an outcome for each. A failure or a release of the
+   * first of a key takes back the later ones, at no cost to them.
    */
   public CompletableFuture<List<Outcome>> nack(List<Message> messages, Nack how) {
     return settlements.nack(messages, how);

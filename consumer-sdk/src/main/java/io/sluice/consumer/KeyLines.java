@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The keys that are being worked on, and the messages that are parked behind them. */
@@ -77,14 +78,9 @@ final class KeyLines {
     }
     if (line.owner == draft.lines && line.first() == null) {
       draft.messages.add(message);
-      return;
+    } else {
+      park(line, message);
     }
-    if (line.parked == null) {
-      line.parked = new ArrayDeque<>();
-    }
-    line.parked.addLast(message);
-    parkedMessages++;
-    parkedBytes += message.wireBytes();
   }
 
   void release(Run run) {
@@ -118,20 +114,37 @@ final class KeyLines {
     }
   }
 
-  void removeParked(Key key, Consumer<Message> removed) {
+  void removeParked(Key key, Predicate<Message> which, Consumer<Message> removed) {
     Line line = lines.get(key);
-    while (line != null && line.first() != null) {
-      removed.accept(unpark(line));
+    if (line == null || line.parked == null) {
+      return;
+    }
+    for (int left = line.parked.size(); left > 0; left--) {
+      Message message = unpark(line);
+      if (which.test(message)) {
+        removed.accept(message);
+      } else {
+        park(line, message);
+      }
     }
   }
 
   void removeAllParked(Consumer<Message> removed) {
-    lines.keySet().forEach(key -> removeParked(key, removed));
+    lines.keySet().forEach(key -> removeParked(key, message -> true, removed));
   }
 
   private static void own(Line line, Draft draft) {
     line.owner = draft.lines;
     draft.lines.add(line);
+  }
+
+  private void park(Line line, Message message) {
+    if (line.parked == null) {
+      line.parked = new ArrayDeque<>();
+    }
+    line.parked.addLast(message);
+    parkedMessages++;
+    parkedBytes += message.wireBytes();
   }
 
   private Message unpark(Line line) {

@@ -59,7 +59,8 @@ class ExplicitConsumingTest extends ConsumingFixture {
     List<Message> messages = fetch(4);
 
     assertThat(consumer.nack(messages.subList(0, 2), Nack.retry("no stock").after(LONG)).join())
-        .containsExactly(Outcome.OK, Outcome.STALE);
+        .containsOnly(Outcome.OK);
+    assertThat(consumer.ack(messages.get(1)).join()).isEqualTo(Outcome.STALE);
     consumer.nack(messages.get(2), Nack.release()).join();
     consumer.nack(messages.get(3), Nack.deadLetter("no such item")).join();
 

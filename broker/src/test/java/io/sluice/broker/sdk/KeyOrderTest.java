@@ -209,8 +209,8 @@ class KeyOrderTest extends ConsumingFixture {
 
     eventually(() -> assertThat(subscription.acknowledged()).isEqualTo(8000));
     assertThat(group().consumers().get(0).pending()).isBetween(2L, 100L);
-    // What has waited behind it for too long goes back, and comes with a new attempt.
-    eventually(() -> assertThat(pending().get(1).attempt()).isGreaterThan(1));
+    // What has waited behind it for too long goes back.
+    eventually(() -> assertThat(group().consumers().get(0).pending()).isEqualTo(1));
     assertThat(pending()).allMatch(message -> message.failures() == 0);
     unstick.countDown();
     awaitDrained();

@@ -72,7 +72,7 @@ class LostDeliveryTest extends ConsumingFixture {
 
     admin.resume("t", "g").join();
     awaitDrained();
-    assertThat(seen()).containsExactly("a1", "returned", "a1", "a2", "a3");
+    assertThat(seen()).endsWith("a2", "a3").containsOnlyOnce("a2", "a3");
   }
 
   @ParameterizedTest
@@ -98,9 +98,10 @@ class LostDeliveryTest extends ConsumingFixture {
     consumer.nack(held.get(0), Duration.ofHours(1)).join();
     pause(600);
     proceed.countDown();
-    pause(100);
-    assertThat(held).hasSize(1);
-    assertThat(group().lag() + group().pending()).isEqualTo(3);
+
+    // The late ack counts, and the others come as new deliveries.
+    awaitDrained();
+    assertThat(held).map(Message::attempt).containsExactly(1L, 2L, 2L);
   }
 
   @Test
@@ -117,6 +118,29 @@ class LostDeliveryTest extends ConsumingFixture {
 
     awaitDrained();
     assertThat(seen()).containsExactly("a1", "b1", "returned", "a1", "a2", "a3");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 4})
+  void theFailureOfARunThatALostStreamLeftBehindStrandsNoRedelivery(int concurrency) {
+    createGroup(QUICK_RETRIES.withAckDeadline(Duration.ofHours(1)));
+    FaultyProxy proxy = closeLater(new FaultyProxy(broker.ports().grpc()));
+    publishKeyed("a1", "a2");
+    closeLater(Consumer.connect(proxy.url()))
+        .subscription("t", "g")
+        .concurrency(concurrency)
+        .subscribe(
+            message -> {
+              note(message);
+              if (seen.size() == 1) {
+                proxy.cut();
+                pause(600);
+                throw Nack.retry("too late to count");
+              }
+            });
+
+    awaitDrained();
+    assertThat(seen()).containsExactly("a1", "a1", "a2");
   }
 
   @ParameterizedTest
