@@ -160,6 +160,12 @@ public final class Topics {
           "Topic '%s' has %d partitions, and cannot have fewer."
               .formatted(name, topic.partitions()));
     }
+    if (topic.retention().compact() && topic.length() > 0) {
+      throw new BrokerException(
+          ErrorCode.CONFLICT,
+          "Topic '%s' is compacted, and a key that moved would keep an old value for ever. Copy it to a new topic instead."
+              .formatted(name));
+    }
     Layout old = topic.layout();
     List<List<EntryId>> growths = growthsAfter(topic);
     topic.partitionForWriting(0);

@@ -81,9 +81,9 @@ class BlockedReadersTest {
     rig.publish("1");
     rig.fetch(group, "slow", 1);
     block("redis", group, false);
+    rig.loop.advance(ACK_DEADLINE_MS);
     block("grpc", group, true);
-
-    rig.loop.advance(ACK_DEADLINE_MS + group.policy().backoffMs() - 1);
+    rig.loop.advance(group.policy().backoffMs() - 1);
     assertThat(woken).isEmpty();
     rig.loop.advance(1);
     assertThat(woken).containsExactly("grpc:1");

@@ -14,7 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** A message as a fetch gives it. */
-public record Delivered(EntryId id, String value, long attempt) {
+public record Delivered(int partition, EntryId id, String value, long attempt) {
   public static final long ACK_DEADLINE_MS = 30_000;
 
   /** Call this inside an operation. */
@@ -31,6 +31,13 @@ public record Delivered(EntryId id, String value, long attempt) {
     List<Delivered> delivered = new ArrayList<>();
     MessageSink sink =
         new MessageSink() {
+          private int partition;
+
+          @Override
+          public void enterPartition(int entered) {
+            partition = entered;
+          }
+
           @Override
           public int room() {
             return max - delivered.size();
@@ -46,7 +53,7 @@ public record Delivered(EntryId id, String value, long attempt) {
             entry.nextField();
             String value =
                 new String(entry.bytes(), entry.valueOffset(), entry.valueLength(), UTF_8);
-            return delivered.add(new Delivered(entry.id(), value, attempt));
+            return delivered.add(new Delivered(partition, entry.id(), value, attempt));
           }
         };
     group.fetch(ask, nowMs, sink);
