@@ -104,6 +104,12 @@ public final class Dispatch implements PendingWatcher {
     return hasWorkForKeysOf(consumer) || nextWorkForAnyoneMs(bounds, nowMs) <= nowMs;
   }
 
+  public void noteWaiting(int consumers, long nowMs) {
+    if (order != null) {
+      order.noteWaiting(consumers, nowMs);
+    }
+  }
+
   /** Has keys that are with busy consumers set free, if this one has nothing to take. */
   public void askForKeys(Name consumerName) {
     if (order != null && order.hasHeldReady() && !hasWorkForKeysOf(consumerName)) {
@@ -156,7 +162,7 @@ public final class Dispatch implements PendingWatcher {
       Holder taker = order.holder(group.consumer(consumerName));
       int slot = -1;
       for (int left = count;
-          left > 0 && (slot = order.nextFor(taker, slot + 1)) != Slots.NONE;
+          left > 0 && (slot = order.nextFor(taker, true, slot + 1)) != Slots.NONE;
           left--) {
         prefetch.entry(group.stream(), order.slots.id(slot));
       }
@@ -166,12 +172,16 @@ public final class Dispatch implements PendingWatcher {
 
   /** Fills the sink from memory: with what is due, then what has its turn, then new messages. */
   public void deliver(Ask ask, Bounds bounds, long nowMs, MessageSink sink) {
+    int wanted = sink.room();
     if (isIndexed() && hasWorkFor(ask.consumer(), bounds, nowMs)) {
       new Handout(this, ask, nowMs, sink).run(bounds);
       charge();
     } else if (group.consumer(ask.consumer()) != null) {
       // An empty poll keeps a name alive, and leaves no new one behind.
       group.seeConsumer(ask.consumer(), nowMs);
+    }
+    if (wanted > 0 && sink.room() == wanted && !ask.pipelined()) {
+      noteWaiting(1, nowMs);
     }
     if (sink.room() > 0) {
       askForKeys(ask.consumer());

@@ -101,7 +101,10 @@ final class Handout {
       return true;
     }
     Holder taker = holder(order);
-    for (int slot = -1; room > 0 && (slot = order.nextFor(taker, slot + 1)) != Slots.NONE; ) {
+    int share = ask.pipelined() ? Integer.MAX_VALUE : order.fairShare(nowMs);
+    for (int slot = -1;
+        room > 0
+            && (slot = order.nextFor(taker, opened.size() < share, slot + 1)) != Slots.NONE; ) {
       EntryId id = order.slots.id(slot);
       if (cursor.isCold(id)) {
         return false;

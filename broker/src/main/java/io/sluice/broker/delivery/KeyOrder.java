@@ -16,12 +16,19 @@ import org.jspecify.annotations.Nullable;
  * entries.
  */
 final class KeyOrder {
+  private static final long CROWD_MEMORY_MS = 10_000;
+
   final Slots slots = new Slots();
   final LaneTable lanes;
 
   private final Map<@Nullable GroupConsumer, Holder> holders = new LinkedHashMap<>();
   private int freeReady;
   private int heldReady;
+
+  /** How many consumers have lately wanted messages at one time. */
+  private int crowd = 1;
+
+  private long crowdSeenMs;
 
   KeyOrder(long seed) {
     this.lanes = new LaneTable(seed);
@@ -47,14 +54,33 @@ final class KeyOrder {
   }
 
   /** Returns the first slot from one on that a consumer may take, or {@link Slots#NONE}. */
-  int nextFor(Holder taker, int from) {
-    int slot = freeReady + taker.readyLanes == 0 ? Slots.NONE : slots.nextReady(from);
+  int nextFor(Holder taker, boolean freeToo, int from) {
+    int slot =
+        taker.readyLanes + (freeToo ? freeReady : 0) == 0 ? Slots.NONE : slots.nextReady(from);
     while (slot != Slots.NONE
         && slots.lane(slot).holder != taker
-        && slots.lane(slot).holder != null) {
+        && !(freeToo && slots.lane(slot).holder == null)) {
       slot = slots.nextReady(slot + 1);
     }
     return slot;
+  }
+
+  /** Notes that this many consumers wait, besides the one or more at work. */
+  void noteWaiting(int consumers, long nowMs) {
+    int seen = consumers + Math.max(1, holders.size());
+    if (lanes.count() > 0 && seen >= crowd(nowMs)) {
+      crowd = seen;
+      crowdSeenMs = nowMs;
+    }
+  }
+
+  private int crowd(long nowMs) {
+    return Math.abs(nowMs - crowdSeenMs) < CROWD_MEMORY_MS ? crowd : 1;
+  }
+
+  /** Returns how many of the keys one fetch may take. With all of a few, it would work alone. */
+  int fairShare(long nowMs) {
+    return 1 + (lanes.count() - 1) / crowd(nowMs);
   }
 
   /** Tells whether a new message of a lane could go straight to a consumer. */

@@ -17,6 +17,7 @@ final class LaneTable {
   private @Nullable Lane[] buckets = new Lane[4];
   private @Nullable Lane spare;
   private int made;
+  private int inUse;
 
   /** The seed keeps a publisher from choosing keys that share a bucket. */
   LaneTable(long seed) {
@@ -64,6 +65,7 @@ final class LaneTable {
         grow();
       }
     }
+    inUse++;
     lane.hash = hash;
     lane.head = Slots.NONE;
     lane.front = Slots.NONE;
@@ -85,8 +87,13 @@ final class LaneTable {
     } else {
       before.nextInTable = lane.nextInTable;
     }
+    inUse--;
     lane.nextInTable = spare;
     spare = lane;
+  }
+
+  int count() {
+    return inUse;
   }
 
   long memoryBytes() {

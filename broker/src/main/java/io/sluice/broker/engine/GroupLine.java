@@ -90,6 +90,7 @@ final class GroupLine extends Line {
   private @Nullable Place nextDispatched(Set<Place> line, long nowMs) {
     Dispatch dispatch = Dispatch.of(group);
     Bounds bounds = engine.topics(group.stream().database()).bounds();
+    dispatch.noteWaiting(line.size(), nowMs);
     long workMs = dispatch.nextWorkForAnyoneMs(bounds, nowMs);
     if (workMs <= nowMs) {
       return first(line);

@@ -15,6 +15,7 @@ import io.sluice.broker.testing.Delivered;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class KeyOrderTest extends PolicyFixture {
@@ -169,11 +170,28 @@ class KeyOrderTest extends PolicyFixture {
     int newcomerDid = 0;
     for (int round = 0; round < 200; round++) {
       ack(busy.remove());
-      busy.addAll(take("busy", 1));
+      // The one that was waiting is served first.
       List<String> taken = take("newcomer", 1);
+      busy.addAll(take("busy", 1));
       newcomerDid += ack(taken.toArray(String[]::new)).size();
     }
     assertThat(newcomerDid).isGreaterThan(150);
+  }
+
+  @Test
+  void fetchesShareAFewKeysEvenUnderOneName() {
+    publish(
+        batchOf(
+            IntStream.range(0, 50)
+                .boxed()
+                .flatMap(n -> Stream.of("a", "b", "c", "d").map(key -> key + n))
+                .toList()));
+    Ask fetch = Ask.ofFetch(Name.of("shared"), 0);
+    List<String> first = take(fetch, 4);
+    assertThat(take(fetch, 4)).isEmpty();
+    ack(first.toArray(String[]::new));
+    assertThat(take(fetch, 4)).containsExactly("a1", "b1", "a2", "b2");
+    assertThat(take(fetch, 4)).containsExactly("c1", "d1", "c2", "d2");
   }
 
   @Test
