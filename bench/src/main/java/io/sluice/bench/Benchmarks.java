@@ -24,7 +24,7 @@ final class Benchmarks {
   /** Redis claims faster the smaller its nodes are, down to about this size. */
   private static final int SMALL_NODES = 4;
 
-  private static final List<Benchmark> ALL = List.of(cycle(), resp());
+  private static final List<Benchmark> ALL = List.of(cycle(), keyed(), resp());
 
   private static final List<Trial> TRIALS =
       List.of(MemoryTrial.trial(), RestartTrial.trial(), BacklogTrial.trial(), ScaleTrial.trial());
@@ -52,7 +52,7 @@ final class Benchmarks {
             "cycle",
             "One producer and one group consumer publish, deliver and ack every message."
                 + " The clock stops when the server confirms the last ack.",
-            List.of(new SluiceCycle(), kafka, redis),
+            List.of(new SluiceCycle(SluiceServer.NAME), kafka, redis),
             Map.of(kafka.name(), 2.0, redis.name(), 5.0));
     Timing timing =
         new Timing(
@@ -62,6 +62,48 @@ final class Benchmarks {
             /* leastSeconds= */ 60,
             /* maxRoundMessages= */ 500_000_000);
     return new Benchmark("cycle", List.of(row), timing, MAX_CYCLE_VALUE_BYTES);
+  }
+
+  private static Benchmark keyed() {
+    String work =
+        "The cycle with %,d keys in random order and %d consumers."
+            .formatted(KeyedCycle.KEYS, KeyedCycle.CONSUMERS);
+    Contender unkeyed = new SluiceCycle("unkeyed");
+    List<Row> rows =
+        List.of(
+            new Row(
+                "keyed",
+                work + " It is set against the plain cycle.",
+                List.of(new KeyedCycle(SluiceServer.NAME, 1, KeyedCycle.Trouble.NONE), unkeyed),
+                Map.of(unkeyed.name(), 0.7)),
+            stuckRow(
+                "failing",
+                work + " The handler of one more key always throws.",
+                1,
+                KeyedCycle.Trouble.FAILS),
+            stuckRow(
+                "hanging",
+                work + " Each has two threads, and the handler of one more key never returns.",
+                2,
+                KeyedCycle.Trouble.HANGS));
+    Timing timing =
+        new Timing(
+            /* warmupSeconds= */ 20,
+            /* roundSeconds= */ 8,
+            /* setUpWarms= */ false,
+            /* leastSeconds= */ 0,
+            /* maxRoundMessages= */ 500_000_000);
+    return new Benchmark("keyed", rows, timing, MAX_CYCLE_VALUE_BYTES);
+  }
+
+  private static Row stuckRow(
+      String name, String work, int concurrency, KeyedCycle.Trouble trouble) {
+    Contender healthy = new KeyedCycle("healthy", concurrency, KeyedCycle.Trouble.NONE);
+    return new Row(
+        name,
+        work,
+        List.of(new KeyedCycle(SluiceServer.NAME, concurrency, trouble), healthy),
+        Map.of(healthy.name(), 0.9));
   }
 
   private static Benchmark resp() {

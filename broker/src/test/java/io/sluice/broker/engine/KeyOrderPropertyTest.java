@@ -149,8 +149,11 @@ class KeyOrderPropertyTest {
               default -> Settlement.fail(OptionalLong.empty(), Name.EMPTY, nowMs);
             },
             failed);
-        // A consumer drops what it has of the key, even if the nack came too late.
-        receipts.removeIf(later -> later.value().charAt(0) == failed.value().charAt(0));
+        // It never runs what came behind that one. A newer delivery of the key goes on.
+        receipts.removeIf(
+            later ->
+                later.value().charAt(0) == failed.value().charAt(0)
+                    && !settle(Settlement.CHECK, later).contains(Outcome.DONE));
       }
     }
 

@@ -114,7 +114,7 @@ class PendingListTest {
             long mask =
                 random.nextBoolean()
                     ? 1L << random.nextInt(64)
-                    : random.nextLong() & random.nextLong() & random.nextLong();
+                    : random.longs(3).reduce(-1, (all, one) -> all & one);
             Tile ids =
                 new Tile(
                     random.nextInt(20), 64L * random.nextInt(5), mask | 1L << random.nextInt(64));
