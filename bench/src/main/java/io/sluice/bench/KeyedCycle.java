@@ -55,7 +55,8 @@ record KeyedCycle(String name, int concurrency, Trouble trouble) implements Cycl
   /** Keys come in no pattern, so that no batch is free of those that others hold. */
   private static int keyOf(int sequence) {
     long mixed = sequence * 0x9E3779B97F4A7C15L;
-    return (int) ((((mixed ^ (mixed >>> 32)) * 0x9E3779B97F4A7C15L) >>> 32) * KEYS >>> 32);
+    mixed = (mixed ^ (mixed >>> 32)) * 0x9E3779B97F4A7C15L;
+    return (int) (((mixed >>> 32) * KEYS) >>> 32);
   }
 
   private final class KeyedClients extends SdkClients {
