@@ -27,7 +27,12 @@ final class Benchmarks {
   private static final List<Benchmark> ALL = List.of(cycle(), keyed(), resp());
 
   private static final List<Trial> TRIALS =
-      List.of(MemoryTrial.trial(), RestartTrial.trial(), BacklogTrial.trial(), ScaleTrial.trial());
+      List.of(
+          MemoryTrial.trial(),
+          RestartTrial.trial(),
+          BacklogTrial.trial(),
+          ScaleTrial.trial(),
+          DelayTrial.trial());
 
   private Benchmarks() {}
 

@@ -24,7 +24,8 @@ final class Options {
   @Parameters(
       arity = "0..1",
       paramLabel = "NAME",
-      description = "The benchmark to run: cycle, resp, memory, restart, backlog or scale.")
+      description =
+          "The benchmark to run: cycle, keyed, resp, memory, restart, backlog, scale or delay.")
   String benchmark = "cycle";
 
   @Option(names = "--json", description = "Print JSON instead of a table.")
@@ -35,7 +36,7 @@ final class Options {
       paramLabel = "SHARE",
       showDefaultValue = Visibility.NEVER,
       description =
-          "For memory, restart, backlog and scale: the share of the full amount of data, such as 0.01 for a quick run. Default: 1.")
+          "For memory, restart, backlog, scale and delay: the share of the full amount of data, such as 0.01 for a quick run. Default: 1.")
   private @Nullable Double size;
 
   @Option(
@@ -51,14 +52,14 @@ final class Options {
       paramLabel = "S",
       showDefaultValue = Visibility.NEVER,
       description =
-          "Least unmeasured work per contender and row. Default: 30 for cycle, 15 for resp.")
+          "Least unmeasured work per contender and row. Default: 30 for cycle, 20 for keyed, 15 for resp.")
   private @Nullable Double warmupSeconds;
 
   @Option(
       names = "--round-seconds",
       paramLabel = "S",
       showDefaultValue = Visibility.NEVER,
-      description = "Intended length of a round. Default: 12 for cycle, 1.5 for resp.")
+      description = "Intended length of a round. Default: 12 for cycle, 8 for keyed, 1.5 for resp.")
   private @Nullable Double roundSeconds;
 
   @Option(names = "--value-bytes", paramLabel = "N", description = "Size of each payload.")
@@ -70,7 +71,7 @@ final class Options {
       paramLabel = "ROW",
       showDefaultValue = Visibility.NEVER,
       description =
-          "Run only these rows. Those of resp are xadd-1, xadd-16, xadd-128, cycle, xrange, xreadgroup and xautoclaim; of memory, entry, entry-4-fields, pending, pending-alone and stream; of restart, killed and empty; of scale, streams, topics and pending.")
+          "Run only these rows. Those of keyed are keyed, failing and hanging; of delay, in-order and scattered; of resp, xadd-1, xadd-16, xadd-128, cycle, xrange, xreadgroup and xautoclaim; of memory, entry, entry-4-fields, pending, pending-alone and stream; of restart, killed and empty; of scale, streams, topics and pending.")
   List<String> rows = new ArrayList<>();
 
   @Option(

@@ -15,6 +15,7 @@ import java.util.stream.Collectors;
 record SluiceMetrics(Map<String, Double> unlabelled) {
   static final String CHECKPOINTS = "sluice_checkpoints_total";
   static final String LONGEST_PAUSE_SECONDS = "sluice_checkpoint_longest_pause_seconds";
+  static final String DATA_MEMORY_BYTES = "sluice_data_memory_bytes";
   static final String BLOCK_READS = "sluice_block_reads_total";
   static final String BLOCK_CACHE_BYTES = "sluice_block_cache_bytes";
   static final String SEGMENT_BYTES = "sluice_segment_bytes";
