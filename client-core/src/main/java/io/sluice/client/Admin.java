@@ -231,7 +231,7 @@ public final class Admin implements AutoCloseable {
 
   /**
    * Moves the dead letters that a group now has back to it, and to no other group. While the group
-   * holds as many messages as it may, this waits for its consumers, and fails with {@code CONFLICT}
+   * holds as many of them as it may, this waits for its consumers, and fails with {@code CONFLICT}
    * if they make no room within the deadline. What was moved before a failure stays moved, and
    * cancelling the future stops after the page in hand.
    */

@@ -66,8 +66,8 @@ final class Redrive {
       fail(
           new SluiceException(
               Reason.CONFLICT,
-              ("The group holds as many messages as it may, and has taken no more for %d ms."
-                      + " Run its consumers or raise its limit on held messages, and redrive again.")
+              ("The group holds as many redriven messages as it may, and has taken no more for %d ms."
+                      + " Run its consumers, and redrive again.")
                   .formatted(channel.deadlineMs())));
     }
   }

@@ -19,8 +19,15 @@ class MessageIdTest {
   }
 
   @Test
+  void aPartitionOtherThanTheFirstComesBeforeAColon() {
+    assertThat(MessageId.parse("3:17-2")).isEqualTo(new MessageId(3, 17, 2)).hasToString("3:17-2");
+    assertThat(MessageId.parse("0:17-2")).hasToString("17-2");
+  }
+
+  @Test
   void otherTextIsRefused() {
-    for (String text : List.of("", "1", "1-", "-1-1", "1-18446744073709551616")) {
+    for (String text :
+        List.of("", "1", "1-", "-1-1", ":1-1", "1024:1-1", "1-18446744073709551616")) {
       assertThatIllegalArgumentException().isThrownBy(() -> MessageId.parse(text));
     }
   }
