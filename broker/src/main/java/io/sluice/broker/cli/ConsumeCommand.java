@@ -1,14 +1,11 @@
 package io.sluice.broker.cli;
 
-import io.sluice.client.MessageId;
+import io.sluice.client.Admin;
 import io.sluice.consumer.Consumer;
-import io.sluice.consumer.Message;
-import java.io.BufferedOutputStream;
-import java.io.FileDescriptor;
-import java.io.FileOutputStream;
+import io.sluice.consumer.Nack;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -26,9 +23,7 @@ import picocli.CommandLine.Parameters;
 final class ConsumeCommand implements Runnable {
   private static final int BATCH_MESSAGES = 10_000;
 
-  /** Short, so that a signal can wait for the poll in hand and leave nothing pending. */
-  private static final Duration POLL = Duration.ofMillis(250);
-
+  private static final int MAX_PARALLEL = 256;
   private static final long STOP_TIMEOUT_SECONDS = 2;
 
   @Mixin final ServerOption server = new ServerOption();
@@ -49,69 +44,103 @@ final class ConsumeCommand implements Runnable {
   @Option(names = "--drain", description = "Exits when there is nothing to take.")
   boolean drain;
 
+  @Option(
+      names = "--show",
+      split = ",",
+      paramLabel = "FIELD",
+      description =
+          "Prints id, key, attempt, failures or headers before each value, with tabs between.")
+  List<String> show = new ArrayList<>();
+
+  @Option(
+      names = "--exec",
+      paramLabel = "COMMAND",
+      description =
+          "Runs a shell command with each value as its input. Exit status 0 acks the message, 65 sends it to dead letters, 75 has it come again at no cost, and others fail the attempt. --drain then waits for retries too.")
+  @Nullable String exec;
+
+  @Option(
+      names = "--parallel",
+      paramLabel = "N",
+      description = "How many commands run at once. A key's run one at a time. Default: 1.")
+  @Nullable String parallel;
+
+  @Option(
+      names = "--timeout",
+      paramLabel = "TIME",
+      description = "Kills a command that runs this long, and fails the attempt. Default: 1h.")
+  @Nullable String timeout;
+
   private final CompletableFuture<@Nullable Void> finished = new CompletableFuture<>();
-  private volatile List<Message> printing = List.of();
-  private volatile boolean signalled;
 
   @Override
   public void run() {
     if (max < 0) {
       throw new IllegalArgumentException("--max must not be negative.");
     }
-    // System.out would swallow a failed write, and the messages would be acked unseen.
-    OutputStream out = new BufferedOutputStream(new FileOutputStream(FileDescriptor.out), 64 << 10);
-    try (Consumer consumer = Consumer.builder(server.url).name("sluice-cli").connect()) {
+    if (exec == null && (parallel != null || timeout != null)) {
+      throw new IllegalArgumentException("--parallel and --timeout need --exec.");
+    }
+    if (exec != null && exec.isBlank()) {
+      throw new IllegalArgumentException("--exec is empty, which would ack every message unseen.");
+    }
+    int workerCount = Units.count("--parallel", parallel == null ? "1" : parallel, 1, MAX_PARALLEL);
+    Duration patience =
+        Units.time(
+            "--timeout", timeout == null ? "1h" : timeout, 1, Duration.ofDays(30).toMillis());
+    MessageLines lines = new MessageLines(show);
+    try (Consumer consumer = Consumer.builder(server.url).name("sluice-cli").connect();
+        Admin admin = Admin.connect(server.url)) {
       ServerOption.requireBroker(consumer.ping());
-      Runtime.getRuntime()
-          .addShutdownHook(new Thread(() -> finishBatch(consumer), "sluice-shutdown"));
-      long left = max;
-      while (left > 0 && !signalled) {
-        int count = (int) Math.min(left, BATCH_MESSAGES);
-        List<Message> batch =
-            consumer.fetch(topic, group, count, drain ? Duration.ZERO : POLL).join();
-        if (drain && batch.isEmpty()) {
-          reportPending(consumer);
-          return;
+      try (GroupReader reader = new GroupReader(consumer, admin, topic, group, max, end())) {
+        if (exec == null) {
+          onSignal(reader, () -> {});
+          printAll(reader, lines);
+        } else {
+          ShellWorkers workers = new ShellWorkers(reader, lines, exec, patience);
+          onSignal(reader, workers::killAll);
+          workers.run(workerCount);
         }
-        printing = batch;
-        print(batch, out, consumer);
-        printing = List.of();
-        consumer.ack(batch).join();
-        left -= batch.size();
       }
     } finally {
       finished.complete(null);
     }
   }
 
-  private static void print(List<Message> batch, OutputStream out, Consumer consumer) {
-    try {
-      for (Message message : batch) {
-        out.write(message.value());
-        out.write('\n');
+  private GroupReader.End end() {
+    if (!drain) {
+      return GroupReader.End.NEVER;
+    }
+    return exec == null
+        ? GroupReader.End.WHEN_NOTHING_TO_TAKE
+        : GroupReader.End.WHEN_NOTHING_PENDING;
+  }
+
+  private static void printAll(GroupReader reader, MessageLines lines) {
+    for (GroupReader.Batch batch; (batch = reader.take(BATCH_MESSAGES)) != null; ) {
+      try {
+        lines.print(batch.messages);
+      } catch (IOException e) {
+        reader.nack(batch, Nack.release());
+        throw new Failure(
+            "Cannot write the output (%s). The last %d messages went back to the group."
+                .formatted(e.getMessage(), batch.messages.size()),
+            e);
       }
-      out.flush();
-    } catch (IOException e) {
-      consumer.nack(batch, Duration.ZERO).join();
-      throw new Failure(
-          "Cannot write the output (%s). The last %d messages went back to the group."
-              .formatted(e.getMessage(), batch.size()),
-          e);
+      reader.ack(batch);
     }
   }
 
-  private void reportPending(Consumer consumer) {
-    if (!consumer.listPending(topic, group, MessageId.START, 1).join().items().isEmpty()) {
-      System.err.println(
-          "sluice: The group still has messages that others hold, or that wait for a retry.");
-    }
-  }
-
-  /** Lets the batch in hand be printed and acked, or gives it back if the output is blocked. */
-  private void finishBatch(Consumer consumer) {
-    signalled = true;
-    awaitBriefly(finished);
-    awaitBriefly(consumer.nack(printing, Duration.ZERO));
+  /** Lets the work in hand finish, or ends it and gives its messages back if it takes too long. */
+  private void onSignal(GroupReader reader, Runnable endWork) {
+    Runnable stop =
+        () -> {
+          reader.stop();
+          awaitBriefly(finished);
+          endWork.run();
+          awaitBriefly(reader.releaseAll());
+        };
+    Runtime.getRuntime().addShutdownHook(new Thread(stop, "sluice-shutdown"));
   }
 
   private static void awaitBriefly(CompletableFuture<?> step) {

@@ -4,6 +4,7 @@ import io.sluice.broker.bytes.ByteWriter;
 import io.sluice.protocol.Limits;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -58,12 +59,22 @@ final class LineReader {
 
   private byte[] contents() throws IOException {
     int to = line.length();
+    if (!raw && lineNumber == 1 && startsAsUtf16()) {
+      throw new IOException(
+          "The input is UTF-16. Save it as UTF-8, or give --raw to keep its bytes");
+    }
     int from = !raw && lineNumber == 1 && startsWithMark() ? UTF8_MARK.length : 0;
     if (!raw && to > from && line.array()[to - 1] == '\r') {
       to--;
     }
     requireFits(to - from);
     return Arrays.copyOfRange(line.array(), from, to);
+  }
+
+  /** Spreadsheets and PowerShell write it. Cut at bytes, its keys and values would be garbled. */
+  private boolean startsAsUtf16() {
+    int mark = line.length() < 2 ? 0 : ByteBuffer.wrap(line.array()).getChar();
+    return mark == 0xFEFF || mark == 0xFFFE;
   }
 
   private boolean startsWithMark() {

@@ -25,6 +25,8 @@ import picocli.CommandLine.ScopeType;
       PublishCommand.class,
       ConsumeCommand.class,
       TopicCommand.class,
+      GroupCommand.class,
+      DlqCommand.class,
       BackupCommand.class,
       CheckCommand.class
     })
@@ -84,12 +86,19 @@ public final class Main {
   }
 
   private static int report(@Nullable String problem, int exitCode) {
-    System.err.println("sluice: " + printable(String.valueOf(problem)));
+    note(String.valueOf(problem));
     return exitCode;
   }
 
-  static String printable(String text) {
-    return text.replaceAll("\\p{Cc}", "?");
+  /** Writes one line to standard error. */
+  static void note(String text) {
+    System.err.println("sluice: " + Printable.of(text));
+  }
+
+  static void refuseBoth(boolean hasFirst, String first, boolean hasSecond, String second) {
+    if (hasFirst && hasSecond) {
+      throw new IllegalArgumentException("Give %s or %s, not both.".formatted(first, second));
+    }
   }
 
   static final class Version implements CommandLine.IVersionProvider {

@@ -1,7 +1,8 @@
 package io.sluice.broker.cli;
 
+import io.sluice.client.OutgoingMessage;
+import io.sluice.client.SendResult;
 import io.sluice.client.SluiceException;
-import io.sluice.client.internal.Checks;
 import io.sluice.client.internal.Futures;
 import io.sluice.producer.Producer;
 import java.io.IOException;
@@ -9,7 +10,6 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** {@code sluice publish}. */
@@ -25,22 +25,20 @@ final class PublishCommand implements Runnable {
   @Parameters(paramLabel = "TOPIC", description = "The topic. It is created if it is missing.")
   String topic = "";
 
-  @Option(
-      names = "--raw",
-      description = "Keeps a carriage return at the end of a line, and a byte-order mark.")
-  boolean raw;
+  @Mixin final LineFormat.Options options = new LineFormat.Options();
 
-  private final AtomicLong stored = new AtomicLong();
+  private final AtomicLong confirmed = new AtomicLong();
+  private final AtomicLong duplicates = new AtomicLong();
   private final AtomicReference<FailedLine> firstFailed = new AtomicReference<>();
 
   @Override
   public void run() {
-    Checks.topic(topic);
+    LineFormat format = new LineFormat(topic, options);
     try (Producer producer = Producer.connect(server.url)) {
       ServerOption.requireBroker(producer.ping());
-      sendLines(producer, new LineReader(System.in, raw));
+      sendLines(producer, new LineReader(System.in, options.raw), format);
     } catch (IOException e) {
-      throw new Failure(e.getMessage() + ". Lines published: " + stored + ".", e);
+      throw new Failure(e.getMessage() + ". Lines published: " + confirmed + ".", e);
     }
     FailedLine failed = firstFailed.get();
     if (failed != null) {
@@ -51,24 +49,37 @@ final class PublishCommand implements Runnable {
                   failed.number(),
                   unknown ? "may not have been" : "was not",
                   failed.cause().getMessage(),
-                  stored),
+                  confirmed),
           failed.cause());
+    }
+    if (duplicates.get() > 0) {
+      Main.note(
+          "Lines stored: %d. Duplicates left out: %s."
+              .formatted(confirmed.get() - duplicates.get(), duplicates));
     }
   }
 
-  private void sendLines(Producer producer, LineReader lines) throws IOException {
+  private void sendLines(Producer producer, LineReader lines, LineFormat format)
+      throws IOException {
     long count = 0;
     for (byte[] line; firstFailed.get() == null && (line = lines.next()) != null; ) {
       long number = ++count;
-      Futures.onDone(
-          producer.send(topic, line),
-          id -> stored.incrementAndGet(),
-          cause ->
-              firstFailed.updateAndGet(
-                  first ->
-                      first == null || number < first.number()
-                          ? new FailedLine(number, cause)
-                          : first));
+      OutgoingMessage message = format.messageOf(line, number);
+      if (message != null) {
+        Futures.onDone(producer.send(message), this::count, cause -> fail(number, cause));
+      }
     }
+  }
+
+  private void count(SendResult result) {
+    confirmed.incrementAndGet();
+    if (result.duplicate()) {
+      duplicates.incrementAndGet();
+    }
+  }
+
+  private void fail(long number, Throwable cause) {
+    firstFailed.updateAndGet(
+        first -> first == null || number < first.number() ? new FailedLine(number, cause) : first);
   }
 }

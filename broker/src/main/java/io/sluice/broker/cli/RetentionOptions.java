@@ -33,12 +33,30 @@ final class RetentionOptions {
       description = "Removes what is beyond a limit even if a group has not acked it.")
   boolean discardUnacked;
 
+  @Option(
+      names = "--compact",
+      description = "Removes a message once a later one has its key and every group has acked it.")
+  boolean compact;
+
   @Option(names = "--keep-all", description = "Clears every limit, as on a new topic.")
   boolean keepAll;
 
+  boolean anyGiven() {
+    return maxAge != null
+        || maxBytes != null
+        || maxCount != null
+        || whenAcked
+        || discardUnacked
+        || compact
+        || keepAll;
+  }
+
   Retention toRetention() {
     Retention retention =
-        Retention.KEEP_ALL.withWhenAcked(whenAcked).withDiscardUnacked(discardUnacked);
+        Retention.KEEP_ALL
+            .withWhenAcked(whenAcked)
+            .withDiscardUnacked(discardUnacked)
+            .withCompact(compact);
     if (maxAge != null) {
       retention =
           retention.withMaxAge(Duration.ofMillis(Units.MILLISECONDS.parse("--max-age", maxAge)));
@@ -55,7 +73,7 @@ final class RetentionOptions {
     }
     if (keepAll != retention.equals(Retention.KEEP_ALL)) {
       throw new IllegalArgumentException(
-          "Give either --keep-all, or any of --max-age, --max-bytes, --max-count and --when-acked.");
+          "Give either --keep-all, or any of --max-age, --max-bytes, --max-count, --when-acked and --compact.");
     }
     return retention;
   }
@@ -73,6 +91,9 @@ final class RetentionOptions {
     }
     if (retention.discardUnacked()) {
       options.add("--discard-unacked");
+    }
+    if (retention.compact()) {
+      options.add("--compact");
     }
     return options.toString();
   }

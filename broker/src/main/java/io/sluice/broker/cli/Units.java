@@ -2,6 +2,7 @@ package io.sluice.broker.cli;
 
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.time.Duration;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -31,19 +32,57 @@ enum Units {
     this.factors = factors;
   }
 
+  static Duration time(String option, String text, long minMs, long maxMs) {
+    return Duration.ofMillis(MILLISECONDS.parse(option, text, minMs, maxMs));
+  }
+
+  static int count(String option, String text, int min, int max) {
+    return (int) MESSAGES.parse(option, text, min, max);
+  }
+
+  static String format(Duration time) {
+    return time.isZero() ? "0s" : MILLISECONDS.format(time.toMillis());
+  }
+
+  /** Writes a measured time, rounded down to the unit in which it has at least two digits. */
+  static String roughly(Duration time) {
+    long ms = time.toMillis();
+    long unit =
+        MILLISECONDS.factors.values().stream()
+            .filter(each -> ms >= 10 * each)
+            .max(Long::compare)
+            .orElse(1L);
+    return format(Duration.ofMillis(ms / unit * unit));
+  }
+
+  /** Reads a limit, which cannot be zero. */
   long parse(String option, String text) {
-    Matcher amount = AMOUNT.matcher(text);
-    Long factor = amount.matches() ? factorOf(amount.group(2)) : null;
-    if (factor == null) {
-      throw new IllegalArgumentException("%s %s is not %s.".formatted(option, text, expected));
-    }
-    BigDecimal number = new BigDecimal(amount.group(1));
-    if (number.signum() == 0) {
+    long amount = amountOf(option, text);
+    if (amount == 0) {
       throw new IllegalArgumentException(
           "%s must be above 0. For no limit, leave it out.".formatted(option));
     }
+    return amount;
+  }
+
+  long parse(String option, String text, long min, long max) {
+    long amount = text.equals("0") ? 0 : amountOf(option, text);
+    if (amount < min || amount > max) {
+      throw new IllegalArgumentException(
+          "%s must be from %s to %s.".formatted(option, min == 0 ? "0" : format(min), format(max)));
+    }
+    return amount;
+  }
+
+  private long amountOf(String option, String text) {
+    Matcher amount = AMOUNT.matcher(text);
+    Long factor = amount.matches() ? factorOf(amount.group(2)) : null;
+    // "1.000" messages could mean one or a thousand.
+    if (factor == null || (this == MESSAGES && text.contains("."))) {
+      throw new IllegalArgumentException("%s %s is not %s.".formatted(option, text, expected));
+    }
     try {
-      return number
+      return new BigDecimal(amount.group(1))
           .multiply(BigDecimal.valueOf(factor))
           .setScale(0, RoundingMode.CEILING)
           .longValueExact();

@@ -37,6 +37,14 @@ class LineReaderTest {
   }
 
   @Test
+  void utf16IsRefusedUnlessRaw() throws IOException {
+    String utf16 = "\u00ff\u00fea\0";
+
+    assertThatIOException().isThrownBy(() -> lines(utf16, false)).withMessageContaining("UTF-16");
+    assertThat(lines(utf16, true)).containsExactly(utf16);
+  }
+
+  @Test
   void rawKeepsEveryByte() throws IOException {
     assertThat(lines(MARK + "a\r\n\r", true)).containsExactly(MARK + "a\r", "\r");
   }

@@ -17,9 +17,9 @@ class TopicCommandIT extends BrokerFixture {
   void setReplacesTheWholeRetentionAndSaysWhatItWas() {
     String first = "--max-age 7d --max-bytes 1536m --when-acked --discard-unacked";
     assertThat(topic("set t " + first.replace("1536m", "1.5g")).succeeded())
-        .contains("retention  " + first + "\n", "before     no such topic\n");
+        .contains("retention     " + first + "\n", "before        no such topic\n");
     assertThat(topic("set t --max-count 2").succeeded())
-        .contains("retention  --max-count 2\n", "before     " + first + "\n");
+        .contains("retention     --max-count 2\n", "before        " + first + "\n");
 
     RespSocket redis = closeLater(broker.resp());
     for (int i = 0; i < 5; i++) {
@@ -28,7 +28,7 @@ class TopicCommandIT extends BrokerFixture {
     eventually(() -> assertThat(redis.call("XLEN t")).isEqualTo(":2"));
     topic("set t --keep-all").succeeded();
     assertThat(topic("show t").succeeded())
-        .contains("topic      t\n", "messages   2\n", "retention  --keep-all\n");
+        .contains("topic         t\n", "messages      2\n", "retention     --keep-all\n");
   }
 
   @Test
