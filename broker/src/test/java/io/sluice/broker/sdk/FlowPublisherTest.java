@@ -137,6 +137,7 @@ class FlowPublisherTest extends ConsumingFixture {
     publish(numbers(1));
     assertSettlesAt(orphan, "0");
     admin.deleteTopic("t").join();
+    orphan.deliveries.get(0).ack();
     assertThat(failureOf(orphan.ended).reason()).isEqualTo(Reason.TOPIC_NOT_FOUND);
 
     consumer.close();
