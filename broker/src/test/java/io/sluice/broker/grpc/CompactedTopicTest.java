@@ -8,15 +8,21 @@ import io.sluice.broker.storage.StorageLimits;
 import io.sluice.broker.testing.RespSocket;
 import io.sluice.broker.testing.ScratchFixture;
 import io.sluice.broker.testing.TestBroker;
+import io.sluice.v1.AckRequest;
+import io.sluice.v1.CreateTopicRequest;
 import io.sluice.v1.Message;
+import io.sluice.v1.NackRequest;
 import io.sluice.v1.PublishRequest;
 import io.sluice.v1.ReadRequest;
+import io.sluice.v1.ReadResponse;
 import io.sluice.v1.Retention;
 import io.sluice.v1.SetRetentionRequest;
+import io.sluice.v1.StoredMessage;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
@@ -69,10 +75,15 @@ class CompactedTopicTest extends ScratchFixture {
   }
 
   private List<Integer> numbers() {
-    ReadRequest request = ReadRequest.newBuilder().setTopic("t").setMaxMessages(5000).build();
-    return Stubs.values(stubs.broker(stub -> stub.read(request)).getMessagesList()).stream()
-        .map(value -> Integer.valueOf(value.strip()))
-        .toList();
+    List<String> values = new ArrayList<>();
+    ReadRequest.Builder request = ReadRequest.newBuilder().setTopic("t").setMaxMessages(5000);
+    ReadResponse page;
+    do {
+      page = stubs.broker(stub -> stub.read(request.build()));
+      values.addAll(Stubs.values(page.getMessagesList()));
+      request.setStart(page.getNext());
+    } while (page.hasNext());
+    return values.stream().map(value -> Integer.valueOf(value.strip())).toList();
   }
 
   private void awaitLength(int length) {
@@ -113,6 +124,33 @@ class CompactedTopicTest extends ScratchFixture {
     connect();
     awaitLength(3000);
     assertThat(numbers()).isEqualTo(IntStream.range(17_000, 20_000).boxed().toList());
+  }
+
+  @Test
+  void messagesThatWaitBehindTheirKeyStayInEveryPartition() {
+    CreateTopicRequest topic =
+        CreateTopicRequest.newBuilder().setTopic("t").setPartitions(3).build();
+    stubs.admin(stub -> stub.createTopic(topic));
+    publish(0, 30, i -> i % 10);
+    List<StoredMessage> fetched = stubs.fetch(Stubs.fetchOf("c"));
+    assertThat(fetched).hasSize(30);
+    AckRequest.Builder ack = AckRequest.newBuilder().setTopic("t").setGroup("g");
+    NackRequest.Builder nack =
+        NackRequest.newBuilder().setTopic("t").setGroup("g").setDelayMs(600_000);
+    for (StoredMessage message : fetched) {
+      if (!message.getKey().toStringUtf8().equals("0")) {
+        ack.addReceipts(Stubs.receiptOf(message));
+      } else if (nack.getReceiptsCount() == 0) {
+        nack.addReceipts(Stubs.receiptOf(message));
+      }
+    }
+    stubs.broker(stub -> stub.nack(nack.build()));
+    stubs.broker(stub -> stub.ack(ack.build()));
+    compact();
+    eventually(
+        () ->
+            assertThat(numbers())
+                .containsExactlyInAnyOrder(0, 10, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29));
   }
 
   @Test
