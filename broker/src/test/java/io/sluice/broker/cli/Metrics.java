@@ -3,13 +3,13 @@ package io.sluice.broker.cli;
 import io.sluice.broker.testing.TestBroker;
 
 /** What a broker's {@code /metrics} said at one moment. */
-record Metrics(String text) {
-  static Metrics of(Broker.Ports ports) {
+public record Metrics(String text) {
+  public static Metrics of(Broker.Ports ports) {
     return new Metrics(TestBroker.get(ports.http(), "/metrics").body());
   }
 
   /** Returns the value of a metric that has no labels. */
-  long get(String name) {
+  public long get(String name) {
     return text.lines()
         .filter(line -> line.startsWith(name + " "))
         .map(line -> (long) Double.parseDouble(line.substring(name.length())))

@@ -15,9 +15,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** A program in a process of its own, with its output in files. Closing it is kill -9. */
-final class Program implements AutoCloseable {
+public final class Program implements AutoCloseable {
   /** The packaged command, on the JDK that runs the tests. */
-  static final List<String> SLUICE_JAR =
+  public static final List<String> SLUICE_JAR =
       List.of(
           Path.of(System.getProperty("java.home"), "bin", "java").toString(),
           "-XX:TieredStopAtLevel=1",
@@ -26,11 +26,11 @@ final class Program implements AutoCloseable {
 
   private static final Pattern READY = Pattern.compile("gRPC (\\d+), RESP (\\d+), HTTP (\\d+)");
 
-  final Process process;
+  public final Process process;
   private final Path output;
   private final Path errors;
 
-  Program(Path directory, ProcessBuilder command) {
+  public Program(Path directory, ProcessBuilder command) {
     try {
       output = Files.createTempFile(directory, "out", null);
       errors = Files.createTempFile(directory, "err", null);
@@ -48,7 +48,7 @@ final class Program implements AutoCloseable {
             .toArray(String[]::new));
   }
 
-  static ProcessBuilder serve(List<String> launcher, Broker.Ports ports) {
+  public static ProcessBuilder serve(List<String> launcher, Broker.Ports ports) {
     return command(
         launcher,
         "serve --grpc-port %d --resp-port %d --http-port %d"
@@ -56,7 +56,7 @@ final class Program implements AutoCloseable {
   }
 
   /** Waits until a broker says that it is ready, and returns its ports. */
-  Broker.Ports ready() {
+  public Broker.Ports ready() {
     while (true) {
       Matcher line = READY.matcher(errors());
       if (line.find()) {
@@ -91,7 +91,7 @@ final class Program implements AutoCloseable {
     return read(output);
   }
 
-  String errors() {
+  public String errors() {
     return read(errors);
   }
 

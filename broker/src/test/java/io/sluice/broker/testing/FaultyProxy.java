@@ -25,8 +25,12 @@ public final class FaultyProxy implements AutoCloseable {
     inBackground(this::acceptAll);
   }
 
+  public int port() {
+    return listener.getLocalPort();
+  }
+
   public String url() {
-    return "sluice://127.0.0.1:" + listener.getLocalPort();
+    return "sluice://127.0.0.1:" + port();
   }
 
   /** From now on, the open connections carry requests and lose every reply. */
