@@ -15,6 +15,11 @@ final class Key implements Comparable<Key> {
     this.hash = 31 * Arrays.hashCode(bytes) + partition;
   }
 
+  /** A key can move when partitions are added, while a handler is still at work on it. */
+  Key inAnyPartition() {
+    return partition == 0 ? this : new Key(0, bytes);
+  }
+
   @Override
   public int compareTo(Key other) {
     return partition == other.partition

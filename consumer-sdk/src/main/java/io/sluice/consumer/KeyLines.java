@@ -69,7 +69,8 @@ final class KeyLines {
   }
 
   /** Adds the message to the draft, or parks it if it must wait for its key. */
-  void admit(Key key, Message message, Draft draft) {
+  void admit(Key exact, Message message, Draft draft) {
+    Key key = exact.inAnyPartition();
     Line line = lines.get(key);
     if (line == null) {
       line = new Line(key);
@@ -115,7 +116,7 @@ final class KeyLines {
   }
 
   void removeParked(Key key, Predicate<Message> which, Consumer<Message> removed) {
-    Line line = lines.get(key);
+    Line line = lines.get(key.inAnyPartition());
     if (line == null || line.parked == null) {
       return;
     }

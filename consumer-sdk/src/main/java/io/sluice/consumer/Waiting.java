@@ -78,7 +78,10 @@ final class Waiting {
       results.rejections.add(rejection);
       if (key != null) {
         barred.bar(key, rejection);
-        lines.removeParked(key, parked -> barred.covers(key, parked), parked -> drop(key, parked));
+        lines.removeParked(
+            key,
+            parked -> key.equals(keyOf(parked)) && barred.covers(key, parked),
+            parked -> drop(key, parked));
       }
     }
   }

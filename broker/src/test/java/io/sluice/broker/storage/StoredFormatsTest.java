@@ -1,5 +1,6 @@
 package io.sluice.broker.storage;
 
+import static io.sluice.broker.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -8,6 +9,8 @@ import io.sluice.broker.testing.ScratchFixture;
 import io.sluice.broker.testing.TestBroker;
 import io.sluice.client.Admin;
 import io.sluice.client.GroupInfo;
+import io.sluice.client.Header;
+import io.sluice.client.MessageId;
 import io.sluice.client.Retention;
 import io.sluice.client.TopicInfo;
 import io.sluice.consumer.Consumer;
@@ -16,6 +19,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -102,6 +106,37 @@ class StoredFormatsTest extends ScratchFixture {
     assertThat(redis.call("XRANGE events - +")).endsWith("['value' 'e']]]");
     redis.call("SELECT 5");
     assertThat(redis.call("XRANGE small - +")).isEqualTo("[['1-1' ['f' 'v']]]");
+  }
+
+  /** Database 0 is in the checkpoint, and the same history is in the journal for database 1. */
+  @ParameterizedTest
+  @ValueSource(strings = {"/0", "/1"})
+  void formatOnesPoliciesAndPartitionsOpen(String database) throws IOException {
+    String url = open("1-policies").url() + database;
+    Admin admin = closeLater(Admin.connect(url));
+    Consumer consumer = closeLater(Consumer.connect(url));
+
+    assertThat(admin.listTopics().join())
+        .map(TopicInfo::name)
+        .containsExactly("t", "t.delayed", "t.g.dlq");
+    // The delayed message falls due in 2028.
+    eventually(
+        () ->
+            assertThat(admin.describeTopic("t").join())
+                .matches(topic -> topic.messages() + topic.delayed() == 12));
+    GroupInfo group = admin.describeGroup("t", "g").join();
+    assertThat(group.paused()).isTrue();
+    assertThat(group.policy().orElseThrow().maxAttempts()).hasValue(7);
+    assertThat(group.policy().orElseThrow().filter()).hasValue(List.of(Header.of("land", "de")));
+    assertThat(consumer.listPending("t", "g", MessageId.START, 99).join().items())
+        .hasSize(9)
+        .anyMatch(each -> each.failures() == 1);
+    admin.resume("t", "g").join();
+    // The topic has lost v2, and the group has its own copy from a redrive.
+    assertThat(consumer.fetch("t", "g", 99, Duration.ZERO).join())
+        .filteredOn(message -> "k2".equals(message.keyAsString()))
+        .map(message -> message.valueAsString() + "#" + message.attempt())
+        .containsExactly("v2#1", "v6#2", "v10#2");
   }
 
   @ParameterizedTest
