@@ -45,6 +45,11 @@ public final class Dispatch implements PendingWatcher {
   long consumerCheckMs = Long.MIN_VALUE;
 
   private @Nullable KeyOrder order;
+
+  /** While the order is made anew, the old one still knows the keys of deleted messages. */
+  private @Nullable KeyOrder replaced;
+
+  private long seed;
   private long chargedBytes;
 
   /** The order knows the keys of the pending messages up to here, or with null of them all. */
@@ -146,8 +151,9 @@ public final class Dispatch implements PendingWatcher {
    * Adds the blocks that {@link #deliver} will open to a plan. It may itself put the operation off,
    * so nothing must have been delivered yet.
    */
-  public void plan(Name consumerName, int count, long nowMs, Prefetch prefetch) {
-    if (room() == 0) {
+  public void plan(Name consumerName, int count, Bounds bounds, long nowMs, Prefetch prefetch) {
+    // A plan has a limit, which blocks that will not be read must not use up.
+    if (!hasWorkFor(consumerName, bounds, nowMs)) {
       return;
     }
     index(nowMs);
@@ -167,20 +173,22 @@ public final class Dispatch implements PendingWatcher {
         prefetch.entry(group.stream(), order.slots.id(slot));
       }
     }
-    prefetch.unread(group, count);
+    if (mayRead(bounds, nowMs) && bounds.hasRoomForNew(group)) {
+      prefetch.unread(group, count);
+    }
   }
 
   /** Fills the sink from memory: with what is due, then what has its turn, then new messages. */
   public void deliver(Ask ask, Bounds bounds, long nowMs, MessageSink sink) {
-    int wanted = sink.room();
+    boolean gaveAny = false;
     if (isIndexed() && hasWorkFor(ask.consumer(), bounds, nowMs)) {
-      new Handout(this, ask, nowMs, sink).run(bounds);
+      gaveAny = new Handout(this, ask, nowMs, sink).run(bounds);
       charge();
     } else if (group.consumer(ask.consumer()) != null) {
       // An empty poll keeps a name alive, and leaves no new one behind.
       group.seeConsumer(ask.consumer(), nowMs);
     }
-    if (wanted > 0 && sink.room() == wanted && !ask.pipelined()) {
+    if (!gaveAny && sink.room() > 0 && !ask.pipelined()) {
       noteWaiting(1, nowMs);
     }
     if (sink.room() > 0) {
@@ -220,7 +228,8 @@ public final class Dispatch implements PendingWatcher {
 
   KeyOrder order(long nowMs) {
     if (order == null) {
-      order = new KeyOrder(nowMs);
+      seed = seed == 0 ? nowMs : seed;
+      order = new KeyOrder(seed);
       sizeCheckMs = nowMs + SIZE_CHECK_MS;
     }
     return order;
@@ -235,8 +244,9 @@ public final class Dispatch implements PendingWatcher {
 
   /** Has the keys of the pending messages read afresh, as it must be when older ones are added. */
   public void forgetOrder() {
-    order = null;
     indexedThrough = group.policy().ordered() && group.pending().count() > 0 ? EntryId.MIN : null;
+    replaced = indexedThrough == null ? null : replaced != null ? replaced : order;
+    order = null;
     charge();
   }
 
@@ -284,14 +294,18 @@ public final class Dispatch implements PendingWatcher {
     from = Objects.requireNonNull(indexedThrough).next();
     if (from == null || group.pending().firstBetween(from, group.position()) == null) {
       indexedThrough = null;
+      replaced = null;
     }
     charge();
   }
 
   private boolean indexOne(EntryId id, Delivery held, GroupCursor cursor, long nowMs) {
     Entry entry = cursor.find(id) ? cursor.entry() : null;
+    int oldSlot = entry != null || replaced == null ? Slots.NONE : replaced.firstOf(Tile.of(id));
     if (entry != null && entry.findField(group.policy().keyField())) {
-      restore(order(nowMs), entry, held);
+      restore(order(nowMs), id, order(nowMs).lanes.hashOf(entry), held);
+    } else if (replaced != null && oldSlot != Slots.NONE) {
+      restore(order(nowMs), id, replaced.slots.lane(oldSlot).hash, held);
     } else if (held.isLinedUp()) {
       group.hold(Tile.of(id), held.waitingUntil(0));
     }
@@ -299,8 +313,7 @@ public final class Dispatch implements PendingWatcher {
     return true;
   }
 
-  private void restore(KeyOrder keys, Entry entry, Delivery held) {
-    long hash = keys.lanes.hashOf(entry);
+  private void restore(KeyOrder keys, EntryId id, long hash, Delivery held) {
     Lane found = keys.lanes.find(hash);
     Lane lane = found != null ? found : keys.lanes.add(hash);
     Delivery ahead =
@@ -310,12 +323,12 @@ public final class Dispatch implements PendingWatcher {
     if (ahead != null && ahead.count() > 0) {
       // An earlier one was given back while the keys were not known.
       held = held.waitingUntil(Delivery.LINED_UP);
-      group.hold(Tile.of(entry.id()), held);
+      group.hold(Tile.of(id), held);
     }
     if (held.owner() == null) {
-      keys.addWaiting(entry.ms(), entry.seq(), lane, KeyOrder.stateOf(held));
+      keys.addWaiting(id.ms(), id.seq(), lane, KeyOrder.stateOf(held));
     } else {
-      keys.addInFlight(entry.ms(), entry.seq(), lane, keys.holder(held.owner()));
+      keys.addInFlight(id.ms(), id.seq(), lane, keys.holder(held.owner()));
       keys.close(lane);
     }
   }

@@ -57,7 +57,8 @@ final class Handout {
     this.room = Math.min(sink.room(), dispatch.room());
   }
 
-  void run(Bounds bounds) {
+  /** Tells whether the consumer got anything. */
+  boolean run(Bounds bounds) {
     // Only new messages need memory. Retries flow regardless, since acking them frees it.
     if (giveDue()
         && giveLinedUp()
@@ -71,6 +72,7 @@ final class Handout {
     if (gaveAny) {
       group.noteActive(consumer, nowMs);
     }
+    return gaveAny;
   }
 
   /** Tells whether to go on. New messages must not pass those that are due. */

@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
  * append and its delivery share one sync. Confined to the loop.
  */
 public final class BlockedReaders {
+  /** So many readers may go back in line with nothing, before the loop gets a turn. */
+  private static final int MAX_FRUITLESS_WAKES = 1024;
+
   private final Engine engine;
   private final Runnable serveAgain;
   private final Map<Stream, Map<Group, GroupLine>> groupLines = new HashMap<>();
@@ -29,6 +32,7 @@ public final class BlockedReaders {
   private final ArrayDeque<Line> changed = new ArrayDeque<>();
 
   private long tickets;
+  private boolean servingLater;
 
   BlockedReaders(Engine engine) {
     this.engine = engine;
@@ -105,7 +109,11 @@ public final class BlockedReaders {
 
   /** Wakes readers until none of those left has anything to read, or there is no room to reply. */
   void serve() {
-    while (!changed.isEmpty()) {
+    for (int fruitless = 0; !changed.isEmpty(); ) {
+      if (fruitless == MAX_FRUITLESS_WAKES) {
+        serveLater();
+        return;
+      }
       if (engine.outboxes().isFull()) {
         engine.outboxes().whenRoom(serveAgain);
         return;
@@ -115,8 +123,24 @@ public final class BlockedReaders {
       Wait.Place next = line.nextToWake();
       if (next != null) {
         lookAt(line);
+        long ticketsBefore = tickets;
+        long bytesBefore = engine.unsyncedBytes();
         next.owner.wake();
+        fruitless += tickets != ticketsBefore && engine.unsyncedBytes() == bytesBefore ? 1 : 0;
       }
+    }
+  }
+
+  private void serveLater() {
+    if (!servingLater) {
+      servingLater = true;
+      engine
+          .loop()
+          .afterNextPoll(
+              () -> {
+                servingLater = false;
+                serveAgain.run();
+              });
     }
   }
 

@@ -44,7 +44,7 @@ final class Chores {
     Slot(Object subject, Chore chore) {
       this.subject = subject;
       this.chore = chore;
-      this.waiter = engine.coldReads().newWaiterForShortReplies(() -> engine.run(() -> step(this)));
+      this.waiter = engine.coldReads().newWaiter(() -> engine.run(() -> step(this)));
     }
   }
 

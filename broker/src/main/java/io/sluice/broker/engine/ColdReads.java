@@ -43,12 +43,7 @@ public final class ColdReads {
 
   /** Makes what one client needs to have one step at a time put off. */
   public Waiter newWaiter(Runnable retry) {
-    return new Waiter(retry, false);
-  }
-
-  /** The same, for a client that would rather get fewer messages than have any read in place. */
-  public Waiter newWaiterForShortReplies(Runnable retry) {
-    return new Waiter(retry, true);
+    return new Waiter(retry);
   }
 
   /** Runs a step that cannot wait. */
@@ -109,13 +104,20 @@ public final class ColdReads {
   /** One client's wait for blocks. */
   public final class Waiter {
     private final Runnable retry;
-    private final boolean takesShortReplies;
+    private boolean takesShortReplies;
     private @Nullable Runnable cancelLoad;
     private int patience = PATIENCE;
 
-    private Waiter(Runnable retry, boolean takesShortReplies) {
-      this.takesShortReplies = takesShortReplies;
+    private Waiter(Runnable retry) {
       this.retry = retry;
+    }
+
+    /**
+     * From now on its steps would rather end short, by {@link BlockUnavailable}, than read in
+     * place.
+     */
+    public void takeShortReplies() {
+      takesShortReplies = true;
     }
 
     /**

@@ -47,9 +47,9 @@ final class BrokerService {
         .unary("Ack", AckRequest.parser(), this::ack)
         .unary("Nack", NackRequest.parser(), this::nack)
         .unary("Extend", ExtendRequest.parser(), this::extend)
-        .rawUnary(
+        .delivering(
             "Claim", (topics, request) -> claiming.claim(topics, ClaimRequest.parseFrom(request)))
-        .rawUnary(
+        .delivering(
             "AutoClaim",
             (topics, request) -> claiming.autoClaim(topics, AutoClaimRequest.parseFrom(request)))
         .rawUnary(

@@ -79,7 +79,7 @@ final class Call {
     this.request = request;
     this.response = request.response();
     this.outbox = outbox;
-    this.waiter = engine.coldReads().newWaiterForShortReplies(() -> run(() -> attempt(putOff)));
+    this.waiter = engine.coldReads().newWaiter(() -> run(() -> attempt(putOff)));
   }
 
   void start(Handler handler) {
@@ -125,6 +125,11 @@ final class Call {
    */
   void attempt(Step step) throws IOException {
     putOff = waiter.attempt(step::run) ? () -> {} : step;
+  }
+
+  /** For a call that would rather deliver fewer messages than have any read in place. */
+  void takeShortReplies() {
+    waiter.takeShortReplies();
   }
 
   boolean isClientGone() {

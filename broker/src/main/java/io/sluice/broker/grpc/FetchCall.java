@@ -23,6 +23,7 @@ final class FetchCall extends UnaryCall {
   FetchCall(Engine engine, Call call, MessageEncoder encoder) {
     super(engine, call);
     this.encoder = encoder;
+    call.takeShortReplies();
   }
 
   @Override

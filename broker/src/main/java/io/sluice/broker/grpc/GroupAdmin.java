@@ -43,13 +43,11 @@ final class GroupAdmin {
     Policy policy = Policies.merge(Policy.DEFAULT, request.getPolicy());
     Topic topic = topics.get(Fields.topic(request.getTopic()));
     Fields.partition(request.getAfter(), topic);
-    EntryId position = request.getAtEnd() ? null : Fields.entryId(request.getAfter());
-    if (position != null) {
-      loadAround(topic.streams(), position);
-    }
+    List<EntryId> positions =
+        topic.startingPoints(request.getAtEnd() ? null : Fields.entryId(request.getAfter()));
     return describe(
         topics,
-        topics.createGroup(topic.name(), Fields.group(request.getGroup()), position, policy));
+        topics.createGroup(topic.name(), Fields.group(request.getGroup()), positions, policy));
   }
 
   ListGroupsResponse list(Topics topics, ListGroupsRequest request) {
@@ -119,11 +117,14 @@ final class GroupAdmin {
     if (only >= 0) {
       loaded(group);
     }
-    loadAround(group.topic().streams(), position);
+    List<EntryId> positions = group.topic().startingPoints(position);
     TopicGroup whole = group.complete();
-    for (Group part : only < 0 ? whole.parts() : List.of(Objects.requireNonNull(whole.in(only)))) {
-      // Past the last ID, it would also pass over messages that are yet to come.
-      Upkeep.seek(part, EntryId.min(position, part.stream().lastId()));
+    for (int partition = 0; partition < positions.size(); partition++) {
+      Group part = Objects.requireNonNull(whole.in(partition));
+      if (only < 0 || only == partition) {
+        // Past the last ID, it would also pass over messages that are yet to come.
+        Upkeep.seek(part, EntryId.min(positions.get(partition), part.stream().lastId()));
+      }
     }
     return describe(topics, whole);
   }
@@ -175,17 +176,11 @@ final class GroupAdmin {
     return topics.group(Fields.topic(topic), Fields.group(group));
   }
 
-  /** Has the blocks in memory that describing it takes, since nothing may wait after a change. */
+  /** Reads what describing it takes, since after a change nothing may wait or be refused. */
   private static TopicGroup loaded(TopicGroup group) {
     new Prefetch(0).backlogs(group.parts()).load();
+    group.parts().forEach(Group::oldestUnackedId);
     return group;
-  }
-
-  private static void loadAround(List<Stream> streams, EntryId position) {
-    Prefetch prefetch = new Prefetch(0);
-    EntryId next = Objects.requireNonNullElse(position.next(), position);
-    streams.forEach(stream -> prefetch.entry(stream, next));
-    prefetch.load();
   }
 
   private io.sluice.v1.Group describe(Topics topics, TopicGroup group) {

@@ -53,15 +53,26 @@ final class Methods {
   }
 
   Methods rawUnary(String name, RawUnary method) {
+    return call(name, call -> answering(call, method));
+  }
+
+  /** The same, for a method that delivers messages and can end its reply early. */
+  Methods delivering(String name, RawUnary method) {
     return call(
         name,
-        call ->
-            new UnaryCall(port.engine(), call) {
-              @Override
-              void handle(ByteBuffer received) throws IOException {
-                call.answer(method.answer(call.topics(), received));
-              }
-            });
+        call -> {
+          call.takeShortReplies();
+          return answering(call, method);
+        });
+  }
+
+  private UnaryCall answering(Call call, RawUnary method) {
+    return new UnaryCall(port.engine(), call) {
+      @Override
+      void handle(ByteBuffer received) throws IOException {
+        call.answer(method.answer(call.topics(), received));
+      }
+    };
   }
 
   /** Binds a method that keeps state for the length of a call. */

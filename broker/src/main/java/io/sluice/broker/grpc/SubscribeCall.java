@@ -29,6 +29,7 @@ final class SubscribeCall implements Call.Handler {
     this.call = call;
     this.encoder = encoder;
     this.seats = seats;
+    call.takeShortReplies();
   }
 
   @Override

@@ -103,19 +103,18 @@ final class Subscriber implements BlockedReader {
     }
   }
 
-  /** Refuses if the group is gone, and joins the partitions that have been added. */
+  /** Refuses if the group is gone, and takes its name where that is missing or has been deleted. */
   void requireGroup() {
-    if (group.refresh()) {
-      for (Group part : group.parts()) {
-        if (part.consumer(ask.consumer()) == null) {
-          Consumers.subscribe(part, ask.consumer(), engine.nowMs());
-        }
+    boolean changed = group.refresh();
+    for (Group part : group.parts()) {
+      if (part.consumer(ask.consumer()) == null) {
+        Consumers.subscribe(part, ask.consumer(), engine.nowMs());
       }
-      if (wait != null) {
-        wait.cancel();
-        wait = null;
-        getInLine();
-      }
+    }
+    if (changed && wait != null) {
+      wait.cancel();
+      wait = null;
+      getInLine();
     }
   }
 

@@ -43,6 +43,12 @@ public final class Layout {
     return growths;
   }
 
+  /** Returns the last ID that a partition had when partitions were added for the n-th time. */
+  public EntryId fence(int growth, int partition) {
+    List<EntryId> lastIds = growths.get(growth);
+    return partition < lastIds.size() ? lastIds.get(partition) : EntryId.MIN;
+  }
+
   public static Name keyOf(Name topic, int partition) {
     return topic.plus(Name.of(":" + partition));
   }

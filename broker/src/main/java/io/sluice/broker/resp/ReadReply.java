@@ -81,7 +81,7 @@ final class ReadReply {
       Stream stream = keyspace.get(source.key());
       if (isDispatched(source)) {
         Dispatch.of(request.groupIn(keyspace, source.key()))
-            .plan(request.consumer, atMostInt(count), nowMs, prefetch);
+            .plan(request.consumer, atMostInt(count), client.topics().bounds(), nowMs, prefetch);
       } else if (stream != null && stream.hasEntriesOnDiskAlone()) {
         plan(source, stream, count, prefetch);
       }
@@ -89,10 +89,11 @@ final class ReadReply {
     prefetch.load();
   }
 
-  /** Tells whether a policy decides what this part of the read gets. */
+  /** Tells whether a policy, or a pause, decides what this part of the read gets. */
   private boolean isDispatched(Source source) {
-    return source.start() == Start.UNDELIVERED
-        && request.groupIn(keyspace, source.key()).hasPolicy();
+    Group group =
+        source.start() == Start.UNDELIVERED ? request.groupIn(keyspace, source.key()) : null;
+    return group != null && (group.hasPolicy() || group.isPaused());
   }
 
   private static int atMostInt(long count) {
@@ -149,11 +150,7 @@ final class ReadReply {
       return GroupReads.readHistory(
           group, consumer, source.after(), request.count, nowMs, this::write, this::writeDeleted);
     }
-    if (group.isPaused()) {
-      group.seeConsumer(consumer, nowMs);
-      return 0;
-    }
-    if (group.hasPolicy()) {
+    if (isDispatched(source)) {
       return dispatch(group);
     }
     long claimed = 0;

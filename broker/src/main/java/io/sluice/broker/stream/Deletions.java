@@ -65,9 +65,11 @@ public final class Deletions {
 
   /** Acks one entry for a group and then deletes it, as XACKDEL does. */
   public static AckedDeletion ackAndDelete(Group group, EntryId id, References references) {
-    if (group.release(id, 1) == 0) {
+    Delivery held = group.pending().get(id);
+    if (held == null || held.isLinedUp()) {
       return new AckedDeletion(Fate.MISSING, false);
     }
+    group.release(id, 1);
     Fate fate = delete(group.stream(), id, references);
     return new AckedDeletion(fate == Fate.MISSING ? Fate.DELETED : fate, fate == Fate.DELETED);
   }

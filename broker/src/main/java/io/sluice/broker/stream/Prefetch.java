@@ -33,8 +33,10 @@ public final class Prefetch {
     }
   }
 
+  /** Tells whether the plan is within the limit, and needs nothing from the disk. */
   public boolean isInMemory() {
-    return wanted.stream().allMatch(BlockBody::isResident);
+    return (store == null || wantedBytes <= store.loadLimitBytes())
+        && wanted.stream().allMatch(BlockBody::isResident);
   }
 
   /** For reading one entry. Rising IDs cost little. */

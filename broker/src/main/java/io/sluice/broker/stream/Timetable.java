@@ -122,22 +122,32 @@ public final class Timetable {
   }
 
   /**
-   * Indexes some new entries, or else moves some that are due. A block that it needs is asked for
-   * before anything changes.
+   * Indexes some new entries, and with none left moves some that are due. A block that it needs is
+   * asked for before anything changes.
    *
    * @param topic stores a batch, or throws and stores nothing
    */
   public void step(long nowMs, Consumer<EntryBatch> topic) {
     if (stream.hasEntryAfter(indexedThrough)) {
       indexSome();
-    } else if (nextStepMs() <= nowMs) {
-      plan(chunks.first()).load();
+    }
+    if (!stream.hasEntryAfter(indexedThrough) && nextStepMs() <= nowMs) {
+      load(chunks.first());
       try {
         moveSome(nowMs, topic);
       } catch (RuntimeException refusal) {
         forgetIndex();
         throw refusal;
       }
+    }
+  }
+
+  /** What is too much to load is read through once, so that it is put off now if at all. */
+  private void load(Chunk chunk) {
+    Prefetch prefetch = plan(chunk);
+    prefetch.load();
+    if (!prefetch.isInMemory()) {
+      Ranges.forward(stream, chunk.first, chunk.last, Long.MAX_VALUE, (entry, deliveries) -> true);
     }
   }
 

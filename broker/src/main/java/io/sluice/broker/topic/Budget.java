@@ -56,7 +56,7 @@ public final class Budget {
 
   /** The same for messages that only change their place, which consumers may be waiting on. */
   void admitMove(long bytes) {
-    admit(usedBytes() + bytes, deliveryLimitBytes, DELIVERY_REMEDY);
+    admitGroups(bytes);
     admitToDisk(bytes);
   }
 
@@ -130,10 +130,11 @@ public final class Budget {
 
   /** Checks that there is room for this many entries to be forced into a pending list. */
   public void admitPending(int count) {
-    admit(
-        usedBytes() + (long) count * PendingList.SPLIT_ENTRY_BYTES,
-        deliveryLimitBytes,
-        DELIVERY_REMEDY);
+    admitGroups((long) count * PendingList.SPLIT_ENTRY_BYTES);
+  }
+
+  void admitGroups(long bytes) {
+    admit(usedBytes() + bytes, deliveryLimitBytes, DELIVERY_REMEDY);
   }
 
   /**

@@ -51,6 +51,7 @@ public final class Redrive {
   private final int maxMessages;
   private long roomBytes;
   private long bytes;
+  private long readBytes;
   private int skipped;
   private boolean follows;
   private @Nullable EntryId next;
@@ -90,10 +91,12 @@ public final class Redrive {
   private boolean read(Entry letter) {
     if (letters.size() == maxMessages
         || letters.size() + skipped == PAGE_LETTERS
-        || bytes >= Math.min(roomBytes, PAGE_BYTES)) {
+        || bytes >= roomBytes
+        || readBytes >= PAGE_BYTES) {
       next = letter.id();
       return false;
     }
+    readBytes += letter.valueBytes();
     DeadLetters.Origin origin = DeadLetters.readOrigin(letter);
     Group group =
         origin == null || !origin.group().equals(groupName) ? null : groups.get(origin.place());

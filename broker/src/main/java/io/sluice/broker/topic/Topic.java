@@ -7,6 +7,7 @@ import io.sluice.broker.stream.EntryId;
 import io.sluice.broker.stream.Group;
 import io.sluice.broker.stream.IdempotentIds;
 import io.sluice.broker.stream.NodeLimits;
+import io.sluice.broker.stream.Prefetch;
 import io.sluice.broker.stream.Retention;
 import io.sluice.broker.stream.Stream;
 import io.sluice.broker.stream.Timetable;
@@ -127,6 +128,47 @@ public final class Topic {
     return group;
   }
 
+  /**
+   * Returns the position in each partition of a group that is to read on after an ID, or with null
+   * after all. It reads the blocks there, and so comes before any change.
+   */
+  public List<EntryId> startingPoints(@Nullable EntryId after) {
+    EntryId next = after == null ? null : after.next();
+    Prefetch prefetch = new Prefetch(0);
+    if (next != null) {
+      streams().forEach(stream -> prefetch.entry(stream, next));
+    }
+    prefetch.load();
+    List<EntryId> positions = new ArrayList<>();
+    for (int partition = 0; partition < partitions(); partition++) {
+      Stream stream = partition(partition);
+      EntryId end = stream == null ? EntryId.MIN : stream.lastId();
+      positions.add(
+          after == null
+              ? end
+              : stream == null || next == null
+                  ? after
+                  : notPastFences(partition, stream, after, stream.firstIdFrom(next)));
+    }
+    return positions;
+  }
+
+  /**
+   * A position above a fence says that the group is through, so one that skips nothing stays at it.
+   */
+  private EntryId notPastFences(
+      int partition, Stream stream, EntryId position, @Nullable EntryId firstUnread) {
+    for (int growth = 0; layout != null && growth < layout.growths().size(); growth++) {
+      EntryId fence = layout.fence(growth, partition);
+      if (position.isAfter(fence)
+          && Objects.equals(
+              firstUnread, stream.firstIdFrom(Objects.requireNonNull(fence.next())))) {
+        return fence;
+      }
+    }
+    return position;
+  }
+
   public long length() {
     return streams().stream().mapToLong(Stream::length).sum();
   }
@@ -180,6 +222,7 @@ public final class Topic {
 
   /** The same, but it refuses if something else has that stream's name. */
   @Nullable Stream delayedForWriting() {
+    partitionForWriting(0);
     Stream stream = delayed();
     if (stream == null && new Topic(keyspace, delayedKey()).exists()) {
       throw new BrokerException(

@@ -33,10 +33,10 @@ record TopicBounds(Keyspace keyspace, Budget budget) implements Bounds {
     }
     Layouts.Place place = keyspace.layouts().placeOf(group.stream().key());
     Layout layout = keyspace.layouts().get(place.topic());
-    for (List<EntryId> lastIds : layout == null ? List.<List<EntryId>>of() : layout.growths()) {
-      EntryId fence =
-          place.partition() < lastIds.size() ? lastIds.get(place.partition()) : EntryId.MIN;
-      if (!group.position().isAfter(fence) && !hasFinished(place.topic(), group.name(), lastIds)) {
+    for (int growth = 0; layout != null && growth < layout.growths().size(); growth++) {
+      EntryId fence = layout.fence(growth, place.partition());
+      if (!group.position().isAfter(fence)
+          && !hasFinished(place.topic(), group.name(), layout.growths().get(growth))) {
         return fence;
       }
     }

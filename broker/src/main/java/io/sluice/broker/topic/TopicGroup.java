@@ -139,9 +139,9 @@ public final class TopicGroup {
       Group group = Objects.requireNonNull(in(partition));
       Dispatch dispatch = Dispatch.of(group);
       sink.enterPartition(partition);
-      if (sink.room() == wanted && dispatch.hasWorkFor(ask.consumer(), topics.bounds(), nowMs)) {
+      if (sink.room() == wanted) {
         Prefetch prefetch = new Prefetch(sink.maxBytes());
-        dispatch.plan(ask.consumer(), wanted, nowMs, prefetch);
+        dispatch.plan(ask.consumer(), wanted, topics.bounds(), nowMs, prefetch);
         prefetch.load();
       }
       dispatch.deliver(ask, topics.bounds(), nowMs, sink);
@@ -170,7 +170,7 @@ public final class TopicGroup {
 
   public void setPolicy(Policy policy, long nowMs) {
     if (!first.hasPolicy() || policy.memoryBytes() > first.policy().memoryBytes()) {
-      topics.budget().admitDelivery();
+      topics.budget().admitGroups((long) parts.length * policy.memoryBytes());
     }
     complete().parts().forEach(group -> Upkeep.setPolicy(group, policy, nowMs));
   }

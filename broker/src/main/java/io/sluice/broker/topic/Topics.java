@@ -13,6 +13,7 @@ import io.sluice.broker.stream.Policy;
 import io.sluice.broker.stream.Stream;
 import io.sluice.protocol.Limits;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.Objects;
@@ -170,7 +171,14 @@ public final class Topics {
     List<List<EntryId>> growths = growthsAfter(topic);
     topic.partitionForWriting(0);
     admitPartitions(
-        name, old == null ? 0 : old.partitions(), partitions, topic.groupNames().size());
+        name,
+        old == null ? 0 : old.partitions(),
+        partitions,
+        topic.streams().stream()
+            .limit(1)
+            .flatMap(stream -> stream.groups().values().stream())
+            .mapToLong(group -> (long) PART_BYTES + group.policy().memoryBytes())
+            .sum());
     if (old == null) {
       keyspace.rename(Objects.requireNonNull(topic.partition(0)), Layout.keyOf(name, 0));
     }
@@ -197,7 +205,7 @@ public final class Topics {
     return growths;
   }
 
-  private void admitPartitions(Name name, int from, int partitions, int groups) {
+  private void admitPartitions(Name name, int from, int partitions, long groupBytes) {
     if (Layout.keyOf(name, partitions - 1).length() > Limits.MAX_NAME_BYTES) {
       throw BrokerException.invalid(
           "With a colon and a partition's number, the topic's name would be over %d bytes."
@@ -216,7 +224,7 @@ public final class Topics {
                 .formatted(partition, Layout.keyOf(name, partition)));
       }
     }
-    budget.admitPublish((long) (partitions - from) * (1 + groups) * PART_BYTES);
+    budget.admitPublish((partitions - from) * (PART_BYTES + groupBytes));
   }
 
   private Topic spread(Layout layout) {
@@ -240,25 +248,28 @@ public final class Topics {
   /**
    * Creates a group on an existing topic.
    *
-   * @param position the ID after which it reads, or null for each partition's last
+   * @param positions from {@link Topic#startingPoints}
    */
-  public TopicGroup createGroup(
-      Name topicName, Name name, @Nullable EntryId position, Policy policy) {
+  public TopicGroup createGroup(Name topicName, Name name, List<EntryId> positions, Policy policy) {
     Topic topic = get(topicName);
-    budget.admitDelivery();
     if (TopicGroup.find(this, topic, name) != null) {
       throw new BrokerException(
           ErrorCode.GROUP_EXISTS,
           "Topic '%s' already has a group '%s'.".formatted(topicName, name));
     }
-    return addGroup(topic, name, position, policy);
+    return addGroup(topic, name, positions, policy);
   }
 
-  private TopicGroup addGroup(Topic topic, Name name, @Nullable EntryId position, Policy policy) {
-    for (Stream stream :
-        IntStream.range(0, topic.partitions()).mapToObj(topic::getOrCreate).toList()) {
-      EntryId start = position == null ? stream.lastId() : position;
-      Objects.requireNonNull(stream.createGroup(name, start, Group.UNKNOWN_READ_COUNT))
+  private TopicGroup addGroup(Topic topic, Name name, List<EntryId> positions, Policy policy) {
+    budget.admitGroups((topic.partitions() - 1L) * (PART_BYTES + policy.memoryBytes()));
+    // A partition that is made later would take the group from the others.
+    List<Stream> streams =
+        IntStream.range(0, topic.partitions()).mapToObj(topic::getOrCreate).toList();
+    for (int partition = 0; partition < streams.size(); partition++) {
+      Objects.requireNonNull(
+              streams
+                  .get(partition)
+                  .createGroup(name, positions.get(partition), Group.UNKNOWN_READ_COUNT))
           .setPolicy(policy);
     }
     return Objects.requireNonNull(TopicGroup.find(this, topic, name));
@@ -283,8 +294,10 @@ public final class Topics {
   public TopicGroup join(Name topic, Name name) {
     TopicGroup group = findGroup(topic, name);
     if (group == null) {
-      budget.admitDelivery();
-      group = addGroup(topic(topic), name, EntryId.MIN, Policy.DEFAULT);
+      Topic whole = topic(topic);
+      group =
+          addGroup(
+              whole, name, Collections.nCopies(whole.partitions(), EntryId.MIN), Policy.DEFAULT);
     }
     return group.complete();
   }

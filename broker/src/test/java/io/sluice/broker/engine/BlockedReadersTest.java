@@ -151,4 +151,20 @@ class BlockedReadersTest {
     rig.engine.run(() -> rig.topics.delete(TOPIC));
     assertThat(woken).containsExactly("a:gone", "b:gone");
   }
+
+  @Test
+  void aReaderThatNeverTakesAnythingCannotHoldTheLoop() {
+    List<Interest> interests = List.of(new Interest.NewOrDue(group, Name.of("c")));
+    BlockedReader fussy =
+        new BlockedReader() {
+          @Override
+          public void wake() {
+            woken.add("fussy");
+            rig.engine.blockedReaders().block(this, interests);
+          }
+        };
+    rig.engine.run(() -> rig.engine.blockedReaders().block(fussy, interests));
+    rig.publish("1");
+    assertThat(woken).hasSize(1024);
+  }
 }

@@ -175,4 +175,15 @@ class DeadLettersTest extends PolicyFixture {
                 name.length() <= Limits.MAX_NAME_BYTES
                     && name.toString().matches("é+~\\w{8}\\.dlq"));
   }
+
+  @Test
+  void aDeletedMessageInFlightKeepsItsKeyThroughARedrive() {
+    publish("a1", "b1", "a2");
+    take("x", 2);
+    rig.engine.run(
+        () -> group().first().stream().remove(latest.get("a1").id(), latest.get("a1").id()));
+    bury("b1");
+    redrive();
+    assertThat(take("y")).containsExactly("b1");
+  }
 }

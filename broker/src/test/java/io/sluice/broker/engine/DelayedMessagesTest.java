@@ -7,6 +7,7 @@ import io.sluice.broker.bytes.Name;
 import io.sluice.broker.stream.EntryId;
 import io.sluice.broker.testing.Batches;
 import io.sluice.broker.testing.Seeds;
+import io.sluice.broker.topic.Commit;
 import io.sluice.broker.topic.MessageBatch;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -86,5 +87,32 @@ class DelayedMessagesTest extends PolicyFixture {
     assertThatThrownBy(() -> publishAt(Map.of("a1", rig.loop.nowMs() + 10)))
         .hasMessageContaining("another topic has that name");
     assertThat(rig.topics.keyspace().streams()).hasSize(1);
+  }
+
+  @Test
+  void steadyPublishesDoNotKeepADueMessageBack() {
+    publishAt(Map.of("a1", rig.loop.nowMs() + 5));
+    for (int ms = 0; ms < 7; ms++) {
+      publishAt(Map.of("b" + ms, rig.loop.nowMs() + 60_000));
+      rig.loop.advance(1);
+    }
+    assertThat(values("topic")).containsExactly("a1");
+  }
+
+  @Test
+  void theWaitingPlaceTakesNoDelayedMessagesOfItsOwn() {
+    publishAt(Map.of("a1", rig.loop.nowMs() + 5));
+    MessageBatch batch = batchOf(List.of("a2"));
+    batch.setExtras(new MessageBatch.Extras(Name.EMPTY, rig.loop.nowMs() + 5));
+    assertThatThrownBy(
+            () ->
+                rig.call(
+                    () ->
+                        rig.topics
+                            .newCommit()
+                            .publish(
+                                new Commit.Output(Name.of("topic.delayed"), Name.EMPTY, 0, batch))
+                            .apply(rig.loop.nowMs())))
+        .hasMessageContaining("holds delayed messages");
   }
 }

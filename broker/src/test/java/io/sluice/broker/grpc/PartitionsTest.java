@@ -12,6 +12,7 @@ import io.sluice.v1.AckRequest;
 import io.sluice.v1.AutoClaimRequest;
 import io.sluice.v1.AutoClaimResponse;
 import io.sluice.v1.ClaimRequest;
+import io.sluice.v1.CreateGroupRequest;
 import io.sluice.v1.CreateTopicRequest;
 import io.sluice.v1.DeleteTopicRequest;
 import io.sluice.v1.DescribeTopicRequest;
@@ -27,6 +28,7 @@ import io.sluice.v1.PendingMessage;
 import io.sluice.v1.PublishRequest;
 import io.sluice.v1.ReadRequest;
 import io.sluice.v1.ReadResponse;
+import io.sluice.v1.SeekGroupRequest;
 import io.sluice.v1.SetRetentionRequest;
 import io.sluice.v1.StoredMessage;
 import io.sluice.v1.SubscribeRequest;
@@ -282,5 +284,30 @@ class PartitionsTest extends StubsFixture {
         stubs.admin(
             admin -> admin.describeTopic(DescribeTopicRequest.newBuilder().setTopic("t").build()));
     assertThat(List.of(topic.getMessages(), topic.getDelayed())).containsExactly(299L, 1L);
+  }
+
+  @Test
+  void aSeekOrANewGroupBeforeAGrowthStillFinishesTheOldMessagesFirst() {
+    long startMs = publish(keyed(keys(20))).get(0).getMs();
+    stubs.admin(admin -> admin.updateTopic(growth(4)));
+    publish(keyed(keys(20)));
+    stubs.admin(
+        admin ->
+            admin.createGroup(
+                CreateGroupRequest.newBuilder()
+                    .setTopic("t")
+                    .setGroup("g")
+                    .setAfter(MessageId.newBuilder().setMs(1))
+                    .build()));
+    assertThat(stubs.fetch(fetchOf("c"))).hasSize(20);
+    stubs.admin(
+        admin ->
+            admin.seekGroup(
+                SeekGroupRequest.newBuilder()
+                    .setTopic("t")
+                    .setGroup("g")
+                    .setTimeMs(startMs)
+                    .build()));
+    assertThat(stubs.fetch(fetchOf("c"))).hasSize(20);
   }
 }

@@ -54,6 +54,7 @@ class PolicyCommandsTest extends BrokerFixture {
     set(Policy.EMPTY);
     assertThat(read("w")).containsExactly("1", "3");
     assertThat(redis.call("XACK t g 2-0")).as("an ack of what was never delivered").isEqualTo(":0");
+    assertThat(redis.call("XACKDEL t g IDS 1 2-0")).isEqualTo("[:-1]");
     assertThat(read("w")).isEmpty();
     redis.call("XACK t g 1-0");
     assertThat(read("w")).containsExactly("2");
