@@ -25,6 +25,9 @@ final class Settlement {
   final SubscribeRequest.Builder request = SubscribeRequest.newBuilder();
   private int outcomes;
 
+  /** The places from this one on extend messages that have not started. */
+  private int firstUnstarted = Integer.MAX_VALUE;
+
   private Settlement(ReceiptList acks, List<Rejection> rejections) {
     this.acks = acks;
     this.rejections = rejections;
@@ -65,6 +68,9 @@ final class Settlement {
     Settlement extension = new Settlement(ReceiptList.inOrder(), List.of());
     extension.request.addAllExtensions(round.receipts());
     extension.outcomes = round.messages();
+    if (round.messages() > round.running().size()) {
+      extension.firstUnstarted = round.running().size();
+    }
     return extension.answered();
   }
 
@@ -93,8 +99,10 @@ final class Settlement {
     BitSet lost = new BitSet();
     for (int i = 0; i < outcomes; i++) {
       int outcome = answer.getOutcomesValue(i);
+      // A running message may have been acked by its own commit, but one that has not started can
+      // only have been finished by another consumer, or forgotten in a seek.
       if (outcome != Outcome.OUTCOME_OK_VALUE
-          && (outcome == Outcome.OUTCOME_STALE_VALUE || isRejection(i))) {
+          && (outcome == Outcome.OUTCOME_STALE_VALUE || isRejection(i) || i >= firstUnstarted)) {
         lost.set(i);
       }
     }

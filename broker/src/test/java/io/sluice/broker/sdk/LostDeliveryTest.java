@@ -75,6 +75,33 @@ class LostDeliveryTest extends ConsumingFixture {
     assertThat(seen()).endsWith("a2", "a3").containsOnlyOnce("a2", "a3");
   }
 
+  @Test
+  void whatAnotherConsumerFinishedDuringAPauseIsNotStarted() {
+    createGroup(SHORT_DEADLINE);
+    Vertx vertx = Vertx.vertx(new VertxOptions().setEventLoopPoolSize(1));
+    closeLater(() -> vertx.close().await());
+    Consumer paused = closeLater(Consumer.builder(broker.url()).vertx(vertx).connect());
+    // With no credit to spare, it is not sent the retries.
+    blockOnFirst(paused.subscription("t", "g").maxPrefetch(3));
+
+    Semaphore loopResumes = new Semaphore(0);
+    vertx.runOnContext(ignored -> loopResumes.acquireUninterruptibly());
+    try {
+      eventually(
+          () -> {
+            consumer.ack(consumer.fetch("t", "g", 3, Duration.ZERO).join()).join();
+            assertThat(pending()).isEmpty();
+          });
+    } finally {
+      proceed.countDown();
+      loopResumes.release();
+    }
+
+    publishKeyed("a4");
+    awaitDrained();
+    assertThat(seen()).containsExactly("a1", "returned", "a4");
+  }
+
   @ParameterizedTest
   @ValueSource(ints = {1, 4})
   void whatAnExtensionFindsStaleIsNotStarted(int concurrency) {
