@@ -1,0 +1,5 @@
+/** An order pipeline on the Java SDKs. Begin with {@code OrderPipeline}. */
+@NullMarked
+package io.sluice.examples.orders;
+
+import org.jspecify.annotations.NullMarked;
