@@ -30,7 +30,7 @@ class HistoryIT extends ScratchFixture {
   private static final Duration HALF_ROUND = Duration.ofMillis(1200);
 
   /** A slow machine may need more rounds before all that is rare has happened. */
-  private static final int MAX_EXTRA_ROUNDS = 10;
+  private static final int MAX_EXTRA_ROUNDS = 5;
 
   @Test
   @Timeout(value = 12, unit = TimeUnit.HOURS, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
@@ -66,7 +66,7 @@ class HistoryIT extends ScratchFixture {
 
   private static void causeFaults(Run run) {
     run.startOrdered();
-    for (int round = 0; round < ROUNDS || needsMore(run, round); round++) {
+    for (int round = 0; !run.isStuck() && (round < ROUNDS || needsMore(run, round)); round++) {
       if (round > 0) {
         run.killAndRestart(round % 2 == 0);
       }

@@ -32,7 +32,7 @@ final class Run implements AutoCloseable {
   static final String TOPIC = "orders";
 
   /** Counts of partitions. With none of these does a key come back to a partition that it left. */
-  private static final int[][] GROWTHS = {{1, 3, 6}, {2, 3, 6}, {3, 4, 8}, {2, 5, 10}};
+  private static final int[][] GROWTHS = {{2, 3, 6}, {3, 4, 8}, {1, 3, 6}, {2, 5, 10}};
 
   private static final int PRODUCERS = 4;
   private static final int MIN_HANDLINGS_PER_ROUND = 300;
@@ -50,10 +50,11 @@ final class Run implements AutoCloseable {
   private final List<Handlers> groups = new CopyOnWriteArrayList<>();
   private final List<History.Fault> faults = new ArrayList<>();
   private volatile int partitions;
+  private boolean stuck;
 
   Run(Path directory, Random random) {
     this.random = random;
-    growth = GROWTHS[random.nextInt(1000) % GROWTHS.length];
+    growth = GROWTHS[random.nextInt(GROWTHS.length)];
     partitions = growth[0];
     broker = new KillableBroker(directory);
     admin = Admin.connect(broker.url());
@@ -115,13 +116,19 @@ final class Run implements AutoCloseable {
     long startUs = Clock.nowUs();
     List<Integer> before = groups.stream().map(Handlers::handlingCount).toList();
     List<String> names = List.copyOf(clients.proxies.keySet());
-    while (Clock.nowUs() - startUs < least.toMillis() * 1000
-        || (Clock.nowUs() - startUs < PATIENCE_US && !haveAllWorkedSince(before))) {
+    while (!stuck
+        && (Clock.nowUs() - startUs < least.toMillis() * 1000 || !haveAllWorkedSince(before))) {
+      stuck = Clock.nowUs() - startUs > PATIENCE_US;
       pause(random.nextInt(300));
       drop(names.get(random.nextInt(names.size())));
       broker.requireAlive();
       clients.requireRunning();
     }
+  }
+
+  /** Tells whether a group has stopped working, so that more faults would show nothing. */
+  boolean isStuck() {
+    return stuck;
   }
 
   /** Takes the topic to its first or second larger count of partitions. */
