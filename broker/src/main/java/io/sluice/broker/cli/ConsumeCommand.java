@@ -89,9 +89,9 @@ final class ConsumeCommand implements Runnable {
         Units.time(
             "--timeout", timeout == null ? "1h" : timeout, 1, Duration.ofDays(30).toMillis());
     MessageLines lines = new MessageLines(show);
-    try (Consumer consumer = Consumer.builder(server.url).name("sluice-cli").connect();
-        Admin admin = Admin.connect(server.url)) {
-      ServerOption.requireBroker(consumer.ping());
+    Consumer.Builder consumer = Consumer.builder(server.url).name("sluice-cli");
+    try (Admin admin = Admin.connect(server.url)) {
+      ServerOption.requireBroker(admin.ping());
       try (GroupReader reader = new GroupReader(consumer, admin, topic, group, max, end())) {
         if (exec == null) {
           onSignal(reader, () -> {});

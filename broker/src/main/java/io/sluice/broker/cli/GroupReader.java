@@ -8,6 +8,7 @@ import io.sluice.consumer.Consumer;
 import io.sluice.consumer.Message;
 import io.sluice.consumer.Nack;
 import io.sluice.consumer.Outcome;
+import io.sluice.protocol.Limits;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -61,8 +62,9 @@ final class GroupReader implements AutoCloseable {
   private volatile boolean stopped;
 
   @SuppressWarnings("FutureReturnValueIgnored")
-  GroupReader(Consumer consumer, Admin admin, String topic, String group, long max, End end) {
-    this.consumer = consumer;
+  GroupReader(
+      Consumer.Builder unconnected, Admin admin, String topic, String group, long max, End end) {
+
     this.admin = admin;
     this.topic = topic;
     this.group = group;
@@ -75,11 +77,13 @@ final class GroupReader implements AutoCloseable {
     if (info.filter(GroupInfo::paused).isPresent()) {
       Main.note("The group is paused. 'sluice group resume' lets it go on.");
     }
-    long periodMs =
+    // It keeps this deadline, since a shorter one set later could pass between its extensions.
+    Duration deadline =
         info.flatMap(GroupInfo::policy)
             .flatMap(Policy::ackDeadline)
-            .map(deadline -> Math.min(deadline.toMillis() / 3 + 1, MAX_EXTEND_PERIOD_MS))
-            .orElse(MAX_EXTEND_PERIOD_MS);
+            .orElse(Duration.ofMillis(Limits.DEFAULT_ACK_DEADLINE_MS));
+    this.consumer = unconnected.ackDeadline(deadline).connect();
+    long periodMs = Math.min(deadline.toMillis() / 3 + 1, MAX_EXTEND_PERIOD_MS);
     extender.scheduleWithFixedDelay(this::extendAll, periodMs, periodMs, TimeUnit.MILLISECONDS);
   }
 
@@ -127,9 +131,10 @@ final class GroupReader implements AutoCloseable {
     return allOk(consumer.ack(batch.messages).join());
   }
 
-  void nack(Batch batch, Nack how) {
+  /** Returns false if the broker had taken any of them back. */
+  boolean nack(Batch batch, Nack how) {
     inHand.remove(batch);
-    consumer.nack(batch.messages, how).join();
+    return allOk(consumer.nack(batch.messages, how).join());
   }
 
   /** Takes no more messages. */
@@ -168,5 +173,6 @@ final class GroupReader implements AutoCloseable {
   @Override
   public void close() {
     extender.shutdown();
+    consumer.close();
   }
 }

@@ -103,15 +103,13 @@ final class ShellWorkers {
           null);
     }
     if (status == BAD_DATA) {
-      reader.nack(batch, Nack.deadLetter(exit));
-      return "dead-letter";
+      return reader.nack(batch, Nack.deadLetter(exit)) ? "dead-letter" : "lost";
     }
     // The signal that stops this process has most likely ended the command too.
     if (status == TRY_LATER || reader.isStopped()) {
-      reader.nack(batch, status == TRY_LATER ? Nack.release().after(LATER) : Nack.release());
-      return "released";
+      Nack release = status == TRY_LATER ? Nack.release().after(LATER) : Nack.release();
+      return reader.nack(batch, release) ? "released" : "lost";
     }
-    reader.nack(batch, Nack.retry(exit));
-    return "failed";
+    return reader.nack(batch, Nack.retry(exit)) ? "failed" : "lost";
   }
 }

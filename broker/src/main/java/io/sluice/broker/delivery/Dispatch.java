@@ -208,8 +208,8 @@ public final class Dispatch implements PendingWatcher {
       long keyed = keyed(run.tile());
       if (run.delivery().owner() != null) {
         Retries.expire(this, run, nowMs);
-      } else if (keyed != 0) {
-        group.hold(run.tile().with(keyed), run.delivery().waitingUntil(Delivery.LINED_UP));
+      } else if (order != null && keyed != 0) {
+        Retries.lineUp(group, order, run.tile().with(keyed), run.delivery(), nowMs);
       } else {
         return run;
       }

@@ -69,6 +69,22 @@ final class Retries {
     }
   }
 
+  /**
+   * Lines up due messages, and with them the rest of their keys, whose acks must not count alone.
+   */
+  static void lineUp(Group group, KeyOrder order, Tile ids, Delivery held, long nowMs) {
+    group.hold(ids, held.waitingUntil(Delivery.LINED_UP));
+    for (int slot = order.firstOf(ids);
+        slot != Slots.NONE;
+        slot = order.slots.nextIn(ids, slot + 1)) {
+      int next = order.slots.next[slot];
+      // A redriven message has never been out, and so takes nothing back.
+      if (held.count() > 0 && next != Slots.NONE && order.slots.state[next] != Slots.RETRY) {
+        takeBackAfter(group, order, slot, nowMs);
+      }
+    }
+  }
+
   /** Lines up the later messages of a slot's key, so that no ack of their last delivery counts. */
   static void takeBackAfter(Group group, KeyOrder order, int first, long nowMs) {
     Slots slots = order.slots;
