@@ -81,6 +81,21 @@ public final class ByteWriter {
     Varints.put(bytes, start - 1, size);
   }
 
+  /** As {@link #beginSized}, but it leaves two bytes, so that a longer section need not move. */
+  public int beginWideSized() {
+    return advance(2) + 2;
+  }
+
+  /** A size that would fit in one byte still takes both, which any reader of varints accepts. */
+  public void endWideSized(int start) {
+    int size = length - start;
+    bytes[start - 2] = (byte) (size | 0x80);
+    if (size >= 1 << 14) {
+      openGap(start, Varints.size(size) - 2);
+    }
+    Varints.put(bytes, start - 1, size >>> 7);
+  }
+
   /** Moves everything from the offset on by {@code count} bytes, for the caller to fill. */
   public void openGap(int offset, int count) {
     makeRoom(count);

@@ -19,6 +19,10 @@ final class MessageEncoder implements MessageSink {
   /** Holds the largest message, and leaves room under gRPC's limit for a reply's other fields. */
   static final int MAX_BYTES = Limits.MAX_RPC_BYTES - (512 << 10);
 
+  // With values of this size, a message's own size most likely takes two bytes.
+  private static final int WIDE_FROM_BYTES = 108;
+  private static final int WIDE_UP_TO_BYTES = 16_000;
+
   private final ByteWriter out = new ByteWriter(4096);
   private final ByteWriter msField = new ByteWriter(32);
   private long encodedMs;
@@ -96,7 +100,8 @@ final class MessageEncoder implements MessageSink {
 
   private void write(Entry entry, long deliveryCount, int failures) {
     out.writeByte(Tags.REPLY_MESSAGE);
-    int message = out.beginSized();
+    boolean wide = entry.valueBytes() >= WIDE_FROM_BYTES && entry.valueBytes() < WIDE_UP_TO_BYTES;
+    int message = wide ? out.beginWideSized() : out.beginSized();
     byte[] bytes = entry.bytes();
     boolean hasKey = false;
     boolean hasValue = false;
@@ -121,7 +126,11 @@ final class MessageEncoder implements MessageSink {
       out.writeByte(Tags.FAILURES);
       out.writeVarint(failures);
     }
-    out.endSized(message);
+    if (wide) {
+      out.endWideSized(message);
+    } else {
+      out.endSized(message);
+    }
   }
 
   private void writeIdAndAttempt(long ms, long seq, long attempt) {
