@@ -314,8 +314,7 @@ public final class Dispatch implements PendingWatcher {
   }
 
   private void restore(KeyOrder keys, EntryId id, long hash, Delivery held) {
-    Lane found = keys.lanes.find(hash);
-    Lane lane = found != null ? found : keys.lanes.add(hash);
+    Lane lane = keys.lanes.laneOf(hash);
     Delivery ahead =
         held.owner() == null || lane.front == Slots.NONE
             ? null

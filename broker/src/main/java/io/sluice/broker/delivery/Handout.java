@@ -155,15 +155,14 @@ final class Handout {
         passed++;
       } else if (policy.ordered() && entry.findField(policy.keyField())) {
         KeyOrder order = dispatch.order(nowMs);
-        long hash = order.lanes.hashOf(entry);
-        Lane lane = order.lanes.find(hash);
-        if (lane != null && !KeyOrder.isNextFor(lane, holder(order))) {
+        Lane lane = order.lanes.laneOf(order.lanes.hashOf(entry));
+        if (!KeyOrder.isNextFor(lane, holder(order))) {
           order.addWaiting(entry.ms(), entry.seq(), lane, Slots.FRESH);
           setAside.add(entry.ms(), entry.seq());
           heldRoom--;
           passed++;
         } else if (give(entry, 1, 0)) {
-          lane = lane != null ? lane : order.lanes.add(hash);
+
           order.addInFlight(entry.ms(), entry.seq(), lane, holder(order));
           noteTaken(order, lane);
         } else {

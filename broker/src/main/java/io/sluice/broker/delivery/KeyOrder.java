@@ -68,7 +68,7 @@ final class KeyOrder {
   /** Notes that this many consumers wait, besides the one or more at work. */
   void noteWaiting(int consumers, long nowMs) {
     int seen = consumers + Math.max(1, holders.size());
-    if (lanes.count() > 0 && seen >= crowd(nowMs)) {
+    if (lanes.inUse() > 0 && seen >= crowd(nowMs)) {
       crowd = seen;
       crowdSeenMs = nowMs;
     }
@@ -80,12 +80,13 @@ final class KeyOrder {
 
   /** Returns how many of the keys one fetch may take. With all of a few, it would work alone. */
   int fairShare(long nowMs) {
-    return 1 + (lanes.count() - 1) / crowd(nowMs);
+    return 1 + (lanes.inUse() - 1) / crowd(nowMs);
   }
 
   /** Tells whether a new message of a lane could go straight to a consumer. */
   static boolean isNextFor(Lane lane, Holder taker) {
-    return lane.front == Slots.NONE && lane.holder == taker && hasRoom(lane, taker);
+    return lane.isEmpty()
+        || (lane.holder == taker && lane.front == Slots.NONE && hasRoom(lane, taker));
   }
 
   private static boolean hasRoom(Lane lane, Holder holder) {
@@ -94,7 +95,7 @@ final class KeyOrder {
 
   /** Adds a message that is not in flight, above all the others. */
   void addWaiting(long ms, long seq, Lane lane, byte state) {
-    int slot = slots.append(ms, seq, lane, state);
+    int slot = append(ms, seq, lane, state);
     if (lane.front == Slots.NONE) {
       lane.front = slot;
       refresh(lane);
@@ -103,9 +104,14 @@ final class KeyOrder {
 
   /** Adds a message that is in flight, above all the others. */
   void addInFlight(long ms, long seq, Lane lane, Holder holder) {
-    slots.append(ms, seq, lane, Slots.IN_FLIGHT);
+    append(ms, seq, lane, Slots.IN_FLIGHT);
     unready(lane);
     send(lane, holder);
+  }
+
+  private int append(long ms, long seq, Lane lane, byte state) {
+    lanes.countInUse(lane.isEmpty() ? 1 : 0);
+    return slots.append(ms, seq, lane, state);
   }
 
   /** Notes that a ready slot has gone to a consumer. */
@@ -137,7 +143,9 @@ final class KeyOrder {
 
   /** Follows a change in the pending list. */
   void changed(Tile ids, @Nullable Delivery state) {
-    for (int slot = firstOf(ids); slot != Slots.NONE; slot = slots.nextIn(ids, slot + 1)) {
+    int first = firstOf(ids);
+    slots.touchLanes(ids, first);
+    for (int slot = first; slot != Slots.NONE; slot = slots.nextIn(ids, slot + 1)) {
       Lane lane = slots.lane(slot);
       unready(lane);
       lane.inFlight -= slots.state[slot] == Slots.IN_FLIGHT ? 1 : 0;
@@ -226,7 +234,7 @@ final class KeyOrder {
     }
     Holder holder = lane.holder;
     if (lane.head == Slots.NONE) {
-      lanes.remove(lane);
+      lanes.countInUse(-1);
     } else if (lane.front != Slots.NONE
         && states[lane.front] >= Slots.FRESH
         && (holder == null || hasRoom(lane, holder))) {

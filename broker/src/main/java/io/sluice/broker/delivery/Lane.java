@@ -11,14 +11,14 @@ final class Lane {
 
   @Nullable Lane nextInTable;
 
-  int head;
+  int head = Slots.NONE;
   int tail;
 
   /** The first that is not in flight. */
-  int front;
+  int front = Slots.NONE;
 
   /** The front, while that may be delivered. */
-  int readySlot;
+  int readySlot = Slots.NONE;
 
   int inFlight;
 
@@ -27,4 +27,8 @@ final class Lane {
 
   /** Whether the holder may be given more. */
   boolean open;
+
+  boolean isEmpty() {
+    return head == Slots.NONE;
+  }
 }

@@ -4,14 +4,22 @@ import io.sluice.broker.stream.Entry;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Finds lanes by the hash of their key. Lanes are used again, so a new key makes no garbage. */
+/**
+ * Finds lanes by the hash of their key. One that has emptied stays for a while, since most keys
+ * come again, and is then used for another, so that a new key makes no garbage.
+ */
 final class LaneTable {
   private static final VarHandle LONGS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
   private static final long MIXER = 0x9E3779B97F4A7C15L;
+
+  /** Empty lanes stay until there are this many for each in use, within the bounds below. */
+  private static final int EMPTY_PER_USED = 4;
+
+  private static final int LEAST_EMPTY = 8;
+  private static final int MOST_EMPTY = 32 << 10;
 
   private final long seed;
   private @Nullable Lane[] buckets = new Lane[4];
@@ -21,7 +29,7 @@ final class LaneTable {
 
   /** The seed keeps a publisher from choosing keys that share a bucket. */
   LaneTable(long seed) {
-    this.seed = mix(seed);
+    this.seed = mix(mix(seed));
   }
 
   /** Hashes the value of the entry's current field. */
@@ -29,70 +37,68 @@ final class LaneTable {
     byte[] bytes = entry.bytes();
     int at = entry.valueOffset();
     int end = at + entry.valueLength();
-    long hash = mix(seed + entry.valueLength());
-    for (; at + Long.BYTES <= end; at += Long.BYTES) {
+    long hash = seed + MIXER * entry.valueLength();
+    for (; end - at > Long.BYTES; at += Long.BYTES) {
       hash = mix(hash ^ (long) LONGS.get(bytes, at));
     }
-    long rest = 0;
-    for (; at < end; at++) {
-      rest = (rest << Byte.SIZE) | (bytes[at] & 0xFF);
+    return mix(mix(hash ^ lastWord(bytes, at, end)));
+  }
+
+  /** Reads up to eight bytes, at one go unless they are at the very start of the array. */
+  private static long lastWord(byte[] bytes, int from, int end) {
+    if (end >= Long.BYTES && end > from) {
+      return (long) LONGS.get(bytes, end - Long.BYTES)
+          >>> (Byte.SIZE * (Long.BYTES - (end - from)));
     }
-    return mix(hash ^ rest);
+    long word = 0;
+    for (int at = end - 1; at >= from; at--) {
+      word = (word << Byte.SIZE) | (bytes[at] & 0xFF);
+    }
+    return word;
   }
 
   private static long mix(long value) {
-    long mixed = (value ^ (value >>> 32)) * MIXER;
-    mixed = (mixed ^ (mixed >>> 29)) * MIXER;
-    return mixed ^ (mixed >>> 32);
+    return (value * MIXER) ^ Math.multiplyHigh(value, MIXER);
   }
 
-  @Nullable Lane find(long hash) {
+  /** Returns the key's lane, which may be empty. */
+  Lane laneOf(long hash) {
     Lane lane = buckets[bucketOf(hash)];
     while (lane != null && lane.hash != hash) {
       lane = lane.nextInTable;
     }
-    return lane;
+    return lane != null ? lane : add(hash);
   }
 
-  /** Returns an empty lane for a key that has none. */
-  Lane add(long hash) {
+  private Lane add(long hash) {
+    int keptEmpty =
+        Math.max(
+            inUse / EMPTY_PER_USED, Math.min(LEAST_EMPTY + EMPTY_PER_USED * inUse, MOST_EMPTY));
+    // A sweep costs the whole table, so it must free a fair part of that.
+    if (spare == null && made - inUse > keptEmpty) {
+      relink(buckets.length);
+    }
+    if (spare == null && 2 * made >= buckets.length) {
+      relink(2 * buckets.length);
+    }
     Lane lane = spare;
     if (lane != null) {
       spare = lane.nextInTable;
     } else {
       lane = new Lane();
-      if (2 * ++made > buckets.length) {
-        grow();
-      }
+      made++;
     }
-    inUse++;
     lane.hash = hash;
-    lane.head = Slots.NONE;
-    lane.front = Slots.NONE;
-    lane.readySlot = Slots.NONE;
     link(lane);
     return lane;
   }
 
-  void remove(Lane lane) {
-    int bucket = bucketOf(lane.hash);
-    Lane before = null;
-    for (Lane each = buckets[bucket];
-        each != lane;
-        each = Objects.requireNonNull(each).nextInTable) {
-      before = each;
-    }
-    if (before == null) {
-      buckets[bucket] = lane.nextInTable;
-    } else {
-      before.nextInTable = lane.nextInTable;
-    }
-    inUse--;
-    lane.nextInTable = spare;
-    spare = lane;
+  /** Notes that a lane has got its first message, or with -1 has lost its last. */
+  void countInUse(int change) {
+    inUse += change;
   }
 
-  int count() {
+  int inUse() {
     return inUse;
   }
 
@@ -100,13 +106,19 @@ final class LaneTable {
     return (long) made * Lane.MEMORY_BYTES + (long) buckets.length * Integer.BYTES;
   }
 
-  private void grow() {
+  /** Grows the table, or at the same size takes the empty lanes out. */
+  private void relink(int size) {
     @Nullable Lane[] old = buckets;
-    buckets = new Lane[2 * old.length];
+    buckets = new Lane[size];
     for (Lane lane : old) {
       while (lane != null) {
         Lane next = lane.nextInTable;
-        link(lane);
+        if (size > old.length || !lane.isEmpty()) {
+          link(lane);
+        } else {
+          lane.nextInTable = spare;
+          spare = lane;
+        }
         lane = next;
       }
     }

@@ -42,6 +42,9 @@ final class Slots {
   private int size;
   private int live;
 
+  @SuppressWarnings("unused") // Keeps the compiler from dropping the reads of touchLanes.
+  private int touched;
+
   int live() {
     return live;
   }
@@ -105,6 +108,20 @@ final class Slots {
       }
     }
     return NONE;
+  }
+
+  /**
+   * Reads the lanes of a tile's slots in a loop with no branch, so that their cache misses overlap.
+   */
+  void touchLanes(Tile tile, int first) {
+    if (first == NONE) {
+      return;
+    }
+    int sum = 0;
+    for (long rest = tile.mask() >>> seq[first]; rest != 0; rest &= rest - 1) {
+      sum += lane(Math.min(first + Long.numberOfTrailingZeros(rest), size - 1)).head;
+    }
+    touched = sum;
   }
 
   void flipReady(int slot) {

@@ -23,8 +23,17 @@ final class PublishDecoder {
 
   private static final int ABSENT = -1;
 
+  /** Which fields a message has. Most have those of the one before, whose names are then reused. */
+  private enum Shape {
+    VALUE,
+    KEY_AND_VALUE,
+    OTHER
+  }
+
   /** The offset and length of each header's name and value, for the message in hand. */
   private final int[] headers = new int[4 * Limits.MAX_HEADERS];
+
+  private Shape shape = Shape.OTHER;
 
   /** Replaces the batch's entries with the request's messages. */
   Commit.Output decode(ByteBuffer request, EntryBatch batch, long nowMs) throws IOException {
@@ -33,6 +42,7 @@ final class PublishDecoder {
     byte[] producer = {};
     long sequence = 0;
     batch.clear();
+    shape = Shape.OTHER;
     MessageBatch messages = new MessageBatch(batch);
     for (int tag; (tag = in.readTag()) != 0; ) {
       switch (tag) {
@@ -98,20 +108,34 @@ final class PublishDecoder {
     in.popLimit(outerLimit);
 
     batch.beginEntry();
-    if (keyOffset != ABSENT) {
-      MessageFields.addKey(batch, bytes, keyOffset, keyLength);
+    Shape previous = shape;
+    shape = headersEnd > 0 ? Shape.OTHER : keyOffset == ABSENT ? Shape.VALUE : Shape.KEY_AND_VALUE;
+    if (shape == previous && shape != Shape.OTHER) {
+      if (keyOffset != ABSENT) {
+        batch.addValue(bytes, keyOffset, keyLength);
+      }
+      batch.addValue(bytes, valueOffset, valueLength);
+      batch.endLikePrevious();
+    } else {
+      if (keyOffset != ABSENT) {
+        MessageFields.addKey(batch, bytes, keyOffset, keyLength);
+      }
+      MessageFields.addValue(batch, bytes, valueOffset, valueLength);
+      addHeaders(bytes, headersEnd, keyOffset != ABSENT, batch);
+      batch.endEntry();
     }
-    MessageFields.addValue(batch, bytes, valueOffset, valueLength);
+    if (dedupId.length() > 0 || delayMs != 0 || deliverAtMs != 0) {
+      messages.setExtras(new MessageBatch.Extras(dedupId, dueAtMs(delayMs, deliverAtMs, nowMs)));
+    }
+  }
+
+  private void addHeaders(byte[] bytes, int headersEnd, boolean hasKey, EntryBatch batch) {
     for (int i = 0; i < headersEnd; i += 4) {
-      if (keyOffset == ABSENT && MessageFields.isKey(bytes, headers[i], headers[i + 1])) {
+      if (!hasKey && MessageFields.isKey(bytes, headers[i], headers[i + 1])) {
         throw BrokerException.invalid(
             "A message with no key has a header named 'key', which would read back as its key. Rename the header.");
       }
       batch.addField(bytes, headers[i], headers[i + 1], bytes, headers[i + 2], headers[i + 3]);
-    }
-    batch.endEntry();
-    if (dedupId.length() > 0 || delayMs != 0 || deliverAtMs != 0) {
-      messages.setExtras(new MessageBatch.Extras(dedupId, dueAtMs(delayMs, deliverAtMs, nowMs)));
     }
   }
 

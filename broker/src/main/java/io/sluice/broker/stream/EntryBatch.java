@@ -24,6 +24,10 @@ public final class EntryBatch {
   private int previousNamesEnd;
   private int fieldCount;
   private long fieldBytes;
+
+  /** The size of the names of the last entry that was given any. */
+  private long nameBytes;
+
   private int mostFields;
   private long mostFieldBytes;
 
@@ -47,7 +51,7 @@ public final class EntryBatch {
       byte[] name, int nameOffset, int nameLength, byte[] value, int valueOffset, int valueLength) {
     names.writeSized(name, nameOffset, nameLength);
     packed.writeSized(value, valueOffset, valueLength);
-    fieldCount++;
+    nameBytes = (fieldCount++ == 0 ? 0 : nameBytes) + nameLength;
     fieldBytes += (long) nameLength + valueLength;
   }
 
@@ -89,6 +93,22 @@ public final class EntryBatch {
           entries.valuesSize);
       action.accept(window, i);
     }
+  }
+
+  /**
+   * Adds a value to an entry that has the names of the one before, and ends in {@link
+   * #endLikePrevious}.
+   */
+  public void addValue(byte[] value, int offset, int length) {
+    packed.writeSized(value, offset, length);
+    fieldBytes += length;
+  }
+
+  public void endLikePrevious() {
+    packed.endSized(valuesStart);
+    packed.writeByte(0);
+    mostFieldBytes = Math.max(mostFieldBytes, fieldBytes + nameBytes);
+    count++;
   }
 
   public void endEntry() {

@@ -28,9 +28,12 @@ final class EntryCursor {
 
   /** Goes to the first live entry at or after the ID, and tells whether there is one. */
   boolean seek(EntryId id) {
-    // Claims look up rising IDs, which mostly lie a few steps on in the same node.
-    if (!onEntry || nodes == null || isAfter(id) || nodes.get(nodeIndex).endsBefore(id)) {
+    // Claims look up rising IDs, which mostly lie a few steps on in the same node or the next.
+    if (!onEntry || nodes == null || isAfter(id)) {
       onEntry = enterBlock(log.blockIndexOfCeiling(id), id);
+    } else if (nodes.get(nodeIndex).endsBefore(id)) {
+      boolean inNext = nodeIndex + 1 < nodes.count() && !nodes.get(nodeIndex + 1).endsBefore(id);
+      onEntry = inNext ? enterNode(nodeIndex + 1) : enterBlock(log.blockIndexOfCeiling(id), id);
     }
     while (onEntry && compareTo(id) < 0) {
       next();
