@@ -147,6 +147,11 @@ public final class EntryBatch {
     return mostFieldBytes;
   }
 
+  /** Returns a copy of what {@link #packed} reads. */
+  public byte[] toByteArray() {
+    return packed.toByteArray();
+  }
+
   /** Returns the entries, for {@link Stream#append}. */
   public ByteReader packed() {
     return packed.reader();

@@ -30,4 +30,15 @@ final class PackedEntry {
       namesMatch = null;
     }
   }
+
+  /** Returns a window on a batch of one entry. */
+  static Entry show(EntryId id, byte[] packed) {
+    PackedEntry fields = new PackedEntry(new ByteReader(packed, 0, packed.length));
+    fields.next();
+    Entry entry = new Entry();
+    entry.show(id.ms(), id.seq());
+    entry.showFields(
+        packed, fields.namesOffset, fields.namesSize, fields.valuesOffset, fields.valuesSize);
+    return entry;
+  }
 }

@@ -1,6 +1,5 @@
 package io.sluice.broker.stream;
 
-import io.sluice.broker.bytes.ByteReader;
 import io.sluice.broker.bytes.MalformedBytes;
 import java.util.Collections;
 import java.util.List;
@@ -35,22 +34,12 @@ public final class ReturnedEntries {
 
   @Nullable Entry get(EntryId id) {
     byte[] packed = bytes == 0 ? null : packedById.get(id);
-    return packed == null ? null : show(id, packed);
-  }
-
-  private static Entry show(EntryId id, byte[] packed) {
-    PackedEntry fields = new PackedEntry(new ByteReader(packed, 0, packed.length));
-    fields.next();
-    Entry entry = new Entry();
-    entry.show(id.ms(), id.seq());
-    entry.showFields(
-        packed, fields.namesOffset, fields.namesSize, fields.valuesOffset, fields.valuesSize);
-    return entry;
+    return packed == null ? null : PackedEntry.show(id, packed);
   }
 
   void put(EntryId id, byte[] packed) {
     MalformedBytes.require(
-        show(id, packed).hasOneValuePerName(), "names and values do not pair up");
+        PackedEntry.show(id, packed).hasOneValuePerName(), "names and values do not pair up");
     remove(id);
     if (bytes == 0) {
       packedById = new TreeMap<>();

@@ -6,6 +6,7 @@ import io.sluice.broker.bytes.Name;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.TreeSet;
@@ -45,7 +46,8 @@ public final class Timetable {
     }
   }
 
-  private static final class Chunk {
+  /** Neighbouring entries. */
+  static final class Chunk {
     final EntryId first;
     EntryId last;
 
@@ -72,8 +74,9 @@ public final class Timetable {
   Mark mark;
   private EntryId indexedThrough = EntryId.MIN;
   private @Nullable Chunk newest;
+  private @Nullable DueRound round;
   private long waiting;
-  private int chargedChunks;
+  private long chargedBytes;
 
   Timetable(Stream stream, MemoryMeter memory, Mark mark) {
     this.stream = stream;
@@ -91,11 +94,15 @@ public final class Timetable {
    */
   public static void addTo(
       EntryBatch batch, Entry entry, long dueAtMs, @Nullable Timetable existing) {
-    long safeMs = existing == null ? dueAtMs : Math.max(dueAtMs, existing.mark.dueAtMs + 1);
+    long safeMs = existing == null ? dueAtMs : Math.max(dueAtMs, existing.closedThroughMs() + 1);
     batch.beginEntry();
     batch.addField(DUE_FIELD, Name.of(Long.toString(safeMs)));
     batch.addRestOf(entry);
     batch.endEntry();
+  }
+
+  private long closedThroughMs() {
+    return Math.max(mark.dueAtMs, round == null ? 0 : round.untilMs);
   }
 
   /** Steps over the entry's first field. */
@@ -110,20 +117,20 @@ public final class Timetable {
 
   /** Counts the entries that wait. It is too low for a moment after a restart. */
   public long waiting() {
-    return waiting;
+    return waiting + (round == null ? 0 : round.count());
   }
 
   /** Returns when {@link #step} next has something to do. */
   public long nextStepMs() {
-    if (stream.hasEntryAfter(indexedThrough)) {
+    if (round != null || stream.hasEntryAfter(indexedThrough)) {
       return Long.MIN_VALUE;
     }
     return chunks.isEmpty() ? Long.MAX_VALUE : chunks.first().earliestMs;
   }
 
   /**
-   * Indexes some new entries, and with none left moves some that are due. A block that it needs is
-   * asked for before anything changes.
+   * Indexes some new entries, and with none left works on those that are due. It may be put off for
+   * a block, and keeps what it has done.
    *
    * @param topic stores a batch, or throws and stores nothing
    */
@@ -131,28 +138,106 @@ public final class Timetable {
     if (stream.hasEntryAfter(indexedThrough)) {
       indexSome();
     }
-    if (!stream.hasEntryAfter(indexedThrough) && nextStepMs() <= nowMs) {
-      load(chunks.first());
-      try {
-        moveSome(nowMs, topic);
-      } catch (RuntimeException refusal) {
-        forgetIndex();
-        throw refusal;
+    try {
+      for (int looks = 0;
+          looks < STEP_ENTRIES
+              && !stream.hasEntryAfter(indexedThrough)
+              && nextStepMs() <= nowMs; ) {
+        DueRound current = round != null ? round : new DueRound(chunks, nowMs);
+        round = current;
+        looks += gatherSome(current);
+        if (current.peek() != null) {
+          return;
+        }
+        looks += current.count();
+        move(current, topic);
       }
+    } finally {
+      recount();
     }
   }
 
-  /** What is too much to load is read through once, so that it is put off now if at all. */
-  private void load(Chunk chunk) {
-    Prefetch prefetch = plan(chunk);
+  /** Returns how many entries it looked at. */
+  private int gatherSome(DueRound current) {
+    Prefetch prefetch = new Prefetch(Long.MAX_VALUE);
+    current
+        .upcoming(STEP_ENTRIES / CHUNK_ENTRIES)
+        .forEach(chunk -> prefetch.range(stream, chunk.first, chunk.last));
     prefetch.load();
-    if (!prefetch.isInMemory()) {
-      Ranges.forward(stream, chunk.first, chunk.last, Long.MAX_VALUE, (entry, deliveries) -> true);
+    int looks = 0;
+    for (Chunk chunk; looks < STEP_ENTRIES && (chunk = current.peek()) != null; current.advance()) {
+      if (looks > 0 && !new Prefetch(0).range(stream, chunk.first, chunk.last).isInMemory()) {
+        break;
+      }
+      gather(chunk, current);
+      looks += chunk.entries;
+    }
+    return looks;
+  }
+
+  /** Reads the whole chunk before it changes anything. */
+  private void gather(Chunk chunk, DueRound current) {
+    List<DueRound.Item> due = new ArrayList<>();
+    LongSummaryStatistics later = new LongSummaryStatistics();
+    Ranges.forward(
+        stream,
+        chunk.first,
+        chunk.last,
+        Long.MAX_VALUE,
+        (entry, deliveries) -> {
+          long dueAtMs = readDueMs(entry);
+          if (mark.covers(dueAtMs, entry)) {
+            return true;
+          }
+          if (dueAtMs <= current.untilMs && current.hasRoomFor(dueAtMs, entry.id())) {
+            due.add(current.copyOf(entry, dueAtMs, chunk));
+          } else {
+            later.accept(dueAtMs);
+          }
+          return true;
+        });
+    chunks.remove(chunk);
+    waiting += later.getCount() - chunk.waiting;
+    chunk.waiting = (int) later.getCount();
+    chunk.earliestMs = chunk.waiting == 0 ? Long.MIN_VALUE : later.getMin();
+    if (due.isEmpty() && chunk.waiting == 0) {
+      newest = chunk == newest ? null : newest;
+      stream.remove(chunk.first, chunk.last);
+    } else {
+      chunks.add(chunk);
+      due.forEach(item -> current.add(item, this::putBack));
     }
   }
 
-  private Prefetch plan(Chunk chunk) {
-    return new Prefetch(Long.MAX_VALUE).range(stream, chunk.first, chunk.last);
+  private void move(DueRound finished, Consumer<EntryBatch> topic) {
+    round = null;
+    List<DueRound.Item> items = finished.inOrder();
+    if (items.isEmpty()) {
+      return;
+    }
+    EntryBatch batch = new EntryBatch();
+    items.forEach(item -> batch.addEntryFrom(PackedEntry.show(item.id, item.packed)));
+    try {
+      topic.accept(batch);
+    } catch (RuntimeException refusal) {
+      items.forEach(this::putBack);
+      throw refusal;
+    }
+    DueRound.Item last = items.get(items.size() - 1);
+    stream.setMoved(new Mark(mark.topic, last.dueAtMs, last.id));
+  }
+
+  private void putBack(DueRound.Item item) {
+    addWaiting(item.chunk, item.dueAtMs);
+  }
+
+  private void addWaiting(Chunk chunk, long dueAtMs) {
+    waiting++;
+    if (++chunk.waiting == 1 || dueAtMs < chunk.earliestMs) {
+      chunks.remove(chunk);
+      chunk.earliestMs = dueAtMs;
+      chunks.add(chunk);
+    }
   }
 
   private void indexSome() {
@@ -180,82 +265,23 @@ public final class Timetable {
     chunk.bytes += entry.valueBytes();
     long dueAtMs = readDueMs(entry);
     if (!mark.covers(dueAtMs, entry)) {
-      chunk.waiting++;
-      waiting++;
-      if (chunk.waiting == 1 || dueAtMs < chunk.earliestMs) {
-        chunks.remove(chunk);
-        chunk.earliestMs = dueAtMs;
-        chunks.add(chunk);
-      }
+      addWaiting(chunk, dueAtMs);
     }
-  }
-
-  private void moveSome(long nowMs, Consumer<EntryBatch> topic) {
-    EntryBatch batch = new EntryBatch();
-    List<Chunk> finished = new ArrayList<>();
-    Mark reached = mark;
-    int looks = 0;
-    do {
-      Chunk chunk = Objects.requireNonNull(chunks.pollFirst());
-      reached = takeEarliest(chunk, reached, batch);
-      looks += chunk.entries;
-      (chunk.waiting == 0 ? finished : chunks).add(chunk);
-    } while (looks < STEP_ENTRIES
-        && batch.packedBytes() < STEP_BYTES
-        && nextStepMs() <= nowMs
-        && plan(chunks.first()).isInMemory());
-    if (batch.count() > 0) {
-      topic.accept(batch);
-      stream.setMoved(reached);
-    }
-    for (Chunk chunk : finished) {
-      newest = chunk == newest ? null : newest;
-      stream.remove(chunk.first, chunk.last);
-    }
-    recount();
-  }
-
-  /**
-   * Adds the chunk's entries that have its earliest time to the batch, and returns the new mark.
-   */
-  private Mark takeEarliest(Chunk chunk, Mark before, EntryBatch batch) {
-    long takenMs = chunk.earliestMs;
-    int countBefore = batch.count();
-    waiting -= chunk.waiting;
-    chunk.waiting = 0;
-    chunk.earliestMs = Long.MAX_VALUE;
-    Ranges.forward(
-        stream,
-        chunk.first,
-        chunk.last,
-        Long.MAX_VALUE,
-        (entry, deliveries) -> {
-          long dueAtMs = readDueMs(entry);
-          if (before.covers(dueAtMs, entry)) {
-            return true;
-          }
-          if (dueAtMs == takenMs) {
-            batch.addEntryFrom(entry);
-          } else {
-            chunk.waiting++;
-            chunk.earliestMs = Math.min(chunk.earliestMs, dueAtMs);
-          }
-          return true;
-        });
-    waiting += chunk.waiting;
-    return batch.count() == countBefore ? before : new Mark(before.topic, takenMs, chunk.last);
   }
 
   void forgetIndex() {
     chunks.clear();
     newest = null;
+    round = null;
     indexedThrough = EntryId.MIN;
     waiting = 0;
     recount();
   }
 
   private void recount() {
-    memory.add((long) CHUNK_MEMORY_BYTES * (chunks.size() - chargedChunks));
-    chargedChunks = chunks.size();
+    long bytes =
+        (long) CHUNK_MEMORY_BYTES * chunks.size() + (round == null ? 0 : round.memoryBytes());
+    memory.add(bytes - chargedBytes);
+    chargedBytes = bytes;
   }
 }

@@ -15,8 +15,7 @@ public record DelayChore(Topics topics, Stream delayed) implements Chore {
   @Override
   public void step(long nowMs) {
     Name topic = timetable().mark().topic();
-    // A refusal in the middle of a step costs the timetable its index.
-    topics.budget().admitMove(0);
+
     timetable().step(nowMs, batch -> topics.move(topic, batch, nowMs));
   }
 

@@ -13,6 +13,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import org.junit.jupiter.api.Test;
 
 class DelayedMessagesTest extends PolicyFixture {
@@ -114,5 +115,27 @@ class DelayedMessagesTest extends PolicyFixture {
                                 new Commit.Output(Name.of("topic.delayed"), Name.EMPTY, 0, batch))
                             .apply(rig.loop.nowMs())))
         .hasMessageContaining("holds delayed messages");
+  }
+
+  @Test
+  void moreThanOneRoundHoldsStillComeInOrderAndARefusalLosesNone() {
+    Random random = new Random(1);
+    Map<String, Long> all = new LinkedHashMap<>();
+    for (int n = 0; n < 3000; n++) {
+      all.put("k".repeat(2000) + n, rig.loop.nowMs() + 1 + random.nextInt(50));
+    }
+    publishAt(all);
+    rig.engine.databases().memory().add(1L << 32);
+    rig.loop.advance(100);
+    assertThat(values("topic")).isEmpty();
+    rig.engine.databases().memory().add(-1L << 32);
+    rig.loop.advance(1100);
+    assertThat(entries("topic"))
+        .map(entry -> entry.get("n"))
+        .isEqualTo(
+            all.keySet().stream()
+                .sorted(Comparator.comparing(all::get))
+                .map(name -> name.substring(2000))
+                .toList());
   }
 }

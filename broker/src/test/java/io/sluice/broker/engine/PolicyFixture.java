@@ -63,7 +63,7 @@ abstract class PolicyFixture {
   }
 
   static void add(String name, MessageBatch batch) {
-    String key = name.replaceAll("\\d+$", "");
+    String key = name.replaceAll("\\d++$", "");
     batch.entries().beginEntry();
     batch.entries().addField(Name.of("value"), Name.of(name));
     if (!key.equals("-")) {
