@@ -1,5 +1,6 @@
 package io.sluice.broker.sdk;
 
+import static io.sluice.broker.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.broker.testing.Eventually;
@@ -38,7 +39,7 @@ class GroupAdminTest extends SdkFixture {
     joinAll(
         numbers(count).stream().map(key -> producer.send("t", key, new byte[150_000])).toList());
     consumer.nack(take(count)).join();
-    assertThat(group().deadLetters()).isEqualTo(count);
+    eventually(() -> assertThat(group().deadLetters()).isEqualTo(count));
   }
 
   @Test
@@ -114,7 +115,7 @@ class GroupAdminTest extends SdkFixture {
 
     assertThat(redrive.join()).isEqualTo(new RedriveResult(20, 0));
     assertThat(again).map(Message::keyAsString).containsExactlyInAnyOrderElementsOf(numbers(20));
-    assertThat(group().deadLetters()).isEqualTo(20);
+    eventually(() -> assertThat(group().deadLetters()).isEqualTo(20));
   }
 
   @Test
