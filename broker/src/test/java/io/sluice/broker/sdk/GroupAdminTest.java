@@ -3,7 +3,6 @@ package io.sluice.broker.sdk;
 import static io.sluice.broker.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sluice.broker.testing.Eventually;
 import io.sluice.broker.testing.FaultyProxy;
 import io.sluice.broker.testing.TestBroker;
 import io.sluice.client.Admin;
@@ -94,7 +93,7 @@ class GroupAdminTest extends SdkFixture {
     unlucky.ping().join();
     proxy.loseReplies();
     CompletableFuture<GroupInfo> seek = unlucky.seekToStart("t", "g");
-    Eventually.eventually(() -> assertThat(group().lag()).isEqualTo(2));
+    eventually(() -> assertThat(group().lag()).isEqualTo(2));
     consumer.ack(take(2)).join();
     proxy.cut();
 
