@@ -56,8 +56,11 @@ final class Retries {
     if (keyless != 0) {
       dispatch.group.hold(ids.with(keyless), next);
     }
-    for (int slot = order == null ? Slots.NONE : order.firstOf(ids);
-        order != null && slot != Slots.NONE;
+    if (order == null) {
+      return;
+    }
+    for (int slot = order.firstOf(ids);
+        slot != Slots.NONE;
         slot = order.slots.nextIn(ids, slot + 1)) {
       boolean inFlight = order.slots.state[slot] == Slots.IN_FLIGHT;
       if (inFlight || each) {

@@ -27,9 +27,6 @@ final class Chores {
   /** How long one rests when there is no room for it, or a block cannot be read. */
   private static final long REFUSED_REST_MS = 1_000;
 
-  /** A timer does not follow a clock that is set forward, so it never sleeps for long. */
-  private static final long LONGEST_SLEEP_MS = 1_000;
-
   private static final int STEPS_PER_TURN = 256;
 
   /** A chore's place in the queue. */
@@ -180,8 +177,7 @@ final class Chores {
 
   private void setAlarm() {
     if (!queue.isEmpty()) {
-      long nowMs = engine.nowMs();
-      alarm.ringBy(Math.min(Math.max(queue.first().atMs, nowMs), nowMs + LONGEST_SLEEP_MS));
+      alarm.watchClockUntil(Math.max(queue.first().atMs, engine.nowMs()));
     }
   }
 }

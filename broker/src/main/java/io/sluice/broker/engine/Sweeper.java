@@ -13,9 +13,6 @@ final class Sweeper {
   private static final int SLICE = 1000;
   private static final long TOKEN_INTERVAL_MS = 250;
 
-  /** A timer does not follow a clock that is set forward, so it never sleeps for long. */
-  private static final long LONGEST_SLEEP_MS = 1000;
-
   private final Engine engine;
 
   /** The streams that have idempotent IDs. They are visited in turn. */
@@ -64,7 +61,7 @@ final class Sweeper {
 
   private void sweepAt(long wantedMs) {
     if (started) {
-      alarm.ringBy(Math.min(wantedMs, engine.nowMs() + LONGEST_SLEEP_MS));
+      alarm.watchClockUntil(wantedMs);
     }
   }
 }

@@ -10,6 +10,9 @@ import io.sluice.broker.bytes.Name;
  * #bytes}.
  */
 public final class Entry {
+  /** The name of the field that holds a message's key. */
+  public static final Name KEY_FIELD = Name.of("key");
+
   private final ByteReader names = new ByteReader();
   private final ByteReader values = new ByteReader();
   private long ms;
@@ -43,11 +46,16 @@ public final class Entry {
   public boolean findField(Name name) {
     rewind();
     while (nextField()) {
-      if (name.is(bytes(), nameOffset(), nameLength)) {
+      if (isNamed(name)) {
         return true;
       }
     }
     return false;
+  }
+
+  /** Tells whether the field has this name. */
+  public boolean isNamed(Name name) {
+    return name.is(bytes(), nameOffset(), nameLength);
   }
 
   /** Returns a copy of the field's value. */

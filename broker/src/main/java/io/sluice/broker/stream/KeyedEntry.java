@@ -1,13 +1,10 @@
 package io.sluice.broker.stream;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
-import java.util.Arrays;
+import io.sluice.broker.bytes.Name;
 
 /** What compaction needs to know of one entry. It copies nothing, and is reused for the next. */
 final class KeyedEntry {
-  private static final byte[] KEY = "key".getBytes(US_ASCII);
-  private static final byte[] TOMBSTONE = "sluice-tombstone".getBytes(US_ASCII);
+  private static final Name TOMBSTONE = Name.of("sluice-tombstone");
 
   private final Entry window = new Entry();
   byte[] bytes = new byte[0];
@@ -26,19 +23,13 @@ final class KeyedEntry {
     tombstone = false;
     boolean keyed = false;
     while (entry.nextField()) {
-      if (!keyed && isNamed(KEY)) {
+      if (!keyed && entry.isNamed(Entry.KEY_FIELD)) {
         keyed = true;
         keyOffset = entry.valueOffset();
         keyLength = entry.valueLength();
       }
-      tombstone |= isNamed(TOMBSTONE);
+      tombstone |= entry.isNamed(TOMBSTONE);
     }
     return keyed;
-  }
-
-  private boolean isNamed(byte[] name) {
-    int start = window.nameOffset();
-    return window.nameLength() == name.length
-        && Arrays.equals(bytes, start, start + name.length, name, 0, name.length);
   }
 }

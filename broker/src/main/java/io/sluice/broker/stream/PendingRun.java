@@ -9,7 +9,7 @@ public record PendingRun(EntryId first, int length, Delivery delivery) {
   }
 
   /** Returns the part that ends no later than the ID, which must not be below {@link #first}. */
-  public PendingRun upTo(EntryId id) {
+  PendingRun upTo(EntryId id) {
     return last().isAfter(id)
         ? new PendingRun(first, (int) (id.seq() - first.seq()) + 1, delivery)
         : this;

@@ -31,7 +31,7 @@ public record Policy(
           250_000,
           100_000,
           true,
-          Name.of("key"),
+          Entry.KEY_FIELD,
           FieldFilter.ALL,
           60 * 60_000);
 

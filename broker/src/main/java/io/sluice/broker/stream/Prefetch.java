@@ -87,9 +87,8 @@ public final class Prefetch {
 
   /** For reading the entries with these IDs. */
   public Prefetch entries(Stream stream, List<EntryId> ids) {
-    EntryLog log = stream.log();
-    for (int i = 0; i < ids.size() && log.hasColdBlocks(); i++) {
-      between(log, ids.get(i), ids.get(i));
+    for (int i = 0; i < ids.size() && stream.log().hasColdBlocks(); i++) {
+      entry(stream, ids.get(i));
     }
     return this;
   }

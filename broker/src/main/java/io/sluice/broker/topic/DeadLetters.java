@@ -91,8 +91,7 @@ public final class DeadLetters {
   static @Nullable Origin readOrigin(Entry letter) {
     List<Name> values = new ArrayList<>();
     for (Name field : FIELDS) {
-      if (!letter.nextField()
-          || !field.is(letter.bytes(), letter.nameOffset(), letter.nameLength())) {
+      if (!letter.nextField() || !letter.isNamed(field)) {
         return null;
       }
       values.add(letter.value());

@@ -1,8 +1,7 @@
 package io.sluice.broker.topic;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
 import io.sluice.broker.bytes.Name;
+import io.sluice.broker.stream.Entry;
 import io.sluice.broker.stream.EntryBatch;
 import io.sluice.protocol.Limits;
 
@@ -11,10 +10,9 @@ import io.sluice.protocol.Limits;
  * named {@code value}, and its headers are the rest.
  */
 public final class MessageFields {
-  static final Name KEY_NAME = Name.of("key");
-
-  private static final byte[] KEY = KEY_NAME.toByteArray();
-  private static final byte[] VALUE = "value".getBytes(US_ASCII);
+  private static final Name VALUE_FIELD = Name.of("value");
+  private static final byte[] KEY = Entry.KEY_FIELD.toByteArray();
+  private static final byte[] VALUE = VALUE_FIELD.toByteArray();
 
   private MessageFields() {}
 
@@ -27,23 +25,11 @@ public final class MessageFields {
   }
 
   public static boolean isKey(byte[] bytes, int offset, int length) {
-    return matches(KEY, bytes, offset, length);
+    return Entry.KEY_FIELD.is(bytes, offset, length);
   }
 
   public static boolean isValue(byte[] bytes, int offset, int length) {
-    return matches(VALUE, bytes, offset, length);
-  }
-
-  private static boolean matches(byte[] name, byte[] bytes, int offset, int length) {
-    if (length != name.length) {
-      return false;
-    }
-    for (int i = 0; i < name.length; i++) {
-      if (bytes[offset + i] != name[i]) {
-        return false;
-      }
-    }
-    return true;
+    return VALUE_FIELD.is(bytes, offset, length);
   }
 
   /** Holds both ports to one size, so that every entry fits in a gRPC reply. */

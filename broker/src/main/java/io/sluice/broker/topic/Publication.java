@@ -69,12 +69,14 @@ final class Publication {
     boolean[] found = {false};
     messages
         .entries()
-        .forEach((entry, index) -> found[0] = found[0] || entry.findField(MessageFields.KEY_NAME));
+        .forEach((entry, index) -> found[0] = found[0] || entry.findField(Entry.KEY_FIELD));
     return found[0];
   }
 
   private void split() {
     places = new int[messages.entries().count()];
+    Stream delayed = messages.hasExtras() ? topic.delayed() : null;
+    Timetable timetable = delayed == null ? null : delayed.timetable();
     Set<Name> dedupIds = new HashSet<>();
     messages
         .entries()
@@ -89,13 +91,10 @@ final class Publication {
               }
               bytes += named ? IdempotentIds.Token.ofDedupId(extras.dedupId()).memoryBytes() : 0;
               if (extras.deliverAtMs() > nowMs) {
-                Stream delayed = topic.delayed();
+
                 places[index] = Placement.DELAYED;
                 Timetable.addTo(
-                    batchFor(Placement.DELAYED),
-                    entry,
-                    extras.deliverAtMs(),
-                    delayed == null ? null : delayed.timetable());
+                    batchFor(Placement.DELAYED), entry, extras.deliverAtMs(), timetable);
               } else {
                 places[index] = partitionOf(entry) + 1;
                 entry.rewind();
@@ -105,7 +104,7 @@ final class Publication {
   }
 
   private int partitionOf(Entry entry) {
-    return entry.findField(MessageFields.KEY_NAME)
+    return entry.findField(Entry.KEY_FIELD)
         ? Partitioner.partitionOf(
             entry.bytes(), entry.valueOffset(), entry.valueLength(), topic.partitions())
         : keylessPartition;

@@ -142,13 +142,13 @@ public final class Topic {
     List<EntryId> positions = new ArrayList<>();
     for (int partition = 0; partition < partitions(); partition++) {
       Stream stream = partition(partition);
-      EntryId end = stream == null ? EntryId.MIN : stream.lastId();
-      positions.add(
-          after == null
-              ? end
-              : stream == null || next == null
-                  ? after
-                  : notPastFences(partition, stream, after, stream.firstIdFrom(next)));
+      if (after == null) {
+        positions.add(stream == null ? EntryId.MIN : stream.lastId());
+      } else if (stream == null || next == null) {
+        positions.add(after);
+      } else {
+        positions.add(notPastFences(partition, stream, after, stream.firstIdFrom(next)));
+      }
     }
     return positions;
   }
