@@ -38,6 +38,14 @@ public final class SluiceException extends RuntimeException {
     STALE_DELIVERY,
     /** The topic or group is not in a state that allows the change. */
     CONFLICT,
+    /** The broker has users, and the client has no login or a wrong one. */
+    UNAUTHENTICATED,
+    /** The user lacks a right, which the message names. */
+    PERMISSION_DENIED,
+    /** Logins from this address kept failing until the deadline, so this one was not checked. */
+    TOO_MANY_LOGINS,
+    USER_NOT_FOUND,
+    USER_EXISTS,
     /** No connection could be made, or it was lost. */
     UNAVAILABLE,
     /** The broker did not answer in time. */

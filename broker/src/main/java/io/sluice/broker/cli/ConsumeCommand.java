@@ -89,8 +89,8 @@ final class ConsumeCommand implements Runnable {
         Units.time(
             "--timeout", timeout == null ? "1h" : timeout, 1, Duration.ofDays(30).toMillis());
     MessageLines lines = new MessageLines(show);
-    Consumer.Builder consumer = Consumer.builder(server.url).name("sluice-cli");
-    try (Admin admin = Admin.connect(server.url)) {
+    Consumer.Builder consumer = server.client(Consumer::builder).name("sluice-cli");
+    try (Admin admin = server.client(Admin::builder).connect()) {
       ServerOption.requireBroker(admin.ping());
       try (GroupReader reader = new GroupReader(consumer, admin, topic, group, max, end())) {
         if (exec == null) {

@@ -48,7 +48,7 @@ final class DlqCommand {
       table.print();
       return;
     }
-    try (Consumer consumer = Consumer.connect(server.url)) {
+    try (Consumer consumer = server.client(Consumer::builder).connect()) {
       while (left > 0 && next.isPresent()) {
         Page<Message> page = consumer.read(info.deadLetterTopic(), next.get(), left).join();
         for (Message letter : page.items()) {

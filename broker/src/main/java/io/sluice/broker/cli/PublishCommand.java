@@ -34,7 +34,7 @@ final class PublishCommand implements Runnable {
   @Override
   public void run() {
     LineFormat format = new LineFormat(topic, options);
-    try (Producer producer = Producer.connect(server.url)) {
+    try (Producer producer = server.client(Producer::builder).connect()) {
       ServerOption.requireBroker(producer.ping());
       sendLines(producer, new LineReader(System.in, options.raw), format);
     } catch (IOException e) {

@@ -1,6 +1,7 @@
 package io.sluice.broker.cli;
 
 import io.sluice.client.Admin;
+import io.sluice.client.ClientBuilder;
 import io.sluice.client.SluiceException;
 import io.sluice.client.SluiceException.Reason;
 import java.util.List;
@@ -19,9 +20,14 @@ final class ServerOption {
       description = "The broker. Default: sluice://127.0.0.1:7400.")
   String url = "sluice://127.0.0.1:7400";
 
+  /** Begins a client of this broker, given its class's {@code builder} method. */
+  <B extends ClientBuilder<B>> B client(Function<String, B> builder) {
+    return builder.apply(url);
+  }
+
   /** Connects, makes a call, and returns its result. */
   <T> T ask(Function<Admin, CompletableFuture<T>> call) {
-    try (Admin admin = Admin.connect(url)) {
+    try (Admin admin = client(Admin::builder).connect()) {
       requireBroker(admin.ping());
       return call.apply(admin).join();
     }

@@ -54,7 +54,7 @@ final class TopicCommand {
     if (retention.anyGiven()) {
       wanted = wanted.withRetention(retention.toRetention());
     }
-    try (Admin admin = Admin.connect(server.url)) {
+    try (Admin admin = server.client(Admin::builder).connect()) {
       ServerOption.requireBroker(admin.ping());
       TopicInfo before = ServerOption.unless(admin.describeTopic(topic), Reason.TOPIC_NOT_FOUND);
       if (before != null

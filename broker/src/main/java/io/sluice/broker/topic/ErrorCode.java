@@ -17,7 +17,12 @@ public enum ErrorCode {
   DISK_FULL,
   DATA_DAMAGED,
   STALE_DELIVERY,
-  CONFLICT;
+  CONFLICT,
+  UNAUTHENTICATED,
+  PERMISSION_DENIED,
+  TOO_MANY_LOGINS,
+  USER_NOT_FOUND,
+  USER_EXISTS;
 
   /** Tells whether the same request could succeed later with no change on the client's side. */
   public boolean isTemporary() {

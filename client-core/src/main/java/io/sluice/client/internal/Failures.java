@@ -20,7 +20,7 @@ public final class Failures {
   /** Tells whether the same call may succeed later. */
   public static boolean isTemporary(SluiceException failure) {
     return switch (failure.reason()) {
-      case UNAVAILABLE, OVERLOADED, MEMORY_FULL, DISK_FULL -> true;
+      case UNAVAILABLE, OVERLOADED, MEMORY_FULL, DISK_FULL, TOO_MANY_LOGINS -> true;
       default -> false;
     };
   }
