@@ -58,5 +58,8 @@ public final class Limits {
   /** How often the broker sends a heartbeat on a subscription. */
   public static final int HEARTBEAT_MS = 5_000;
 
+  public static final int MIN_PASSWORD_BYTES = 8;
+  public static final int MAX_PASSWORD_BYTES = 1024;
+
   private Limits() {}
 }
