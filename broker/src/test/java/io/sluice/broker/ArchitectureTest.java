@@ -24,6 +24,7 @@ class ArchitectureTest {
           List.of("keyspace", "delivery"),
           List.of("topic"),
           List.of("engine"),
+          List.of("metrics"),
           List.of("storage", "resp", "grpc", "http"),
           List.of("cli"));
 

@@ -214,6 +214,7 @@ final class Handout {
               failures == 0 ? Failures.NONE : new Failures(failures, Name.EMPTY));
     }
     given.add(entry.ms(), entry.seq());
+    group.counters().countDelivered(1, count);
     gaveAny = true;
     room--;
     return true;

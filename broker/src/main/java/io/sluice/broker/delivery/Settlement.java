@@ -28,7 +28,7 @@ public abstract class Settlement {
             done = dispatch.isIndexed() ? done & ~dispatch.keyed(ids) : 0;
           }
           if (done != 0) {
-            dispatch.group.release(ids.with(done));
+            dispatch.group.ack(ids.with(done));
           }
           return done;
         }

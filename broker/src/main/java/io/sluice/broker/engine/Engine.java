@@ -27,6 +27,7 @@ public final class Engine {
   private final EffectWriter effects;
   private final BrokerState state;
   private final Watches watches = new Watches();
+  private final OpenConnections openConnections = new OpenConnections();
   private final Sweeper sweeper;
   private final RetentionRounds retention;
   private final Chores chores;
@@ -139,6 +140,10 @@ public final class Engine {
 
   public Watches watches() {
     return watches;
+  }
+
+  public OpenConnections openConnections() {
+    return openConnections;
   }
 
   public BufferLimits limits() {

@@ -41,6 +41,9 @@ final class GroupDescriptions {
             .setPending(sum.getPending() + part.unacked())
             .setInFlight(sum.getInFlight() + part.inFlight())
             .setHeld(sum.getHeld() + part.pending().unownedCount())
+            .setDelivered(sum.getDelivered() + part.counters().delivered())
+            .setRedelivered(sum.getRedelivered() + part.counters().redelivered())
+            .setAcked(sum.getAcked() + part.counters().acked())
             .setLagMs(Math.max(sum.getLagMs(), part.lagMs(nowMs)));
       }
     }

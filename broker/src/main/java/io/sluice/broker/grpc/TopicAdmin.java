@@ -105,6 +105,7 @@ final class TopicAdmin {
         io.sluice.v1.Topic.newBuilder()
             .setName(topic.name().toString())
             .setMessages(topic.length())
+            .setPublished(streams.stream().mapToLong(Stream::published).sum())
             .setMemoryBytes(streams.stream().mapToLong(Stream::memoryBytes).sum())
             .setGroups(topic.groupNames().size())
             .setBytes(streams.stream().mapToLong(Stream::entryBytes).sum())

@@ -1,20 +1,17 @@
 package io.sluice.broker.http;
 
-import io.micrometer.prometheusmetrics.PrometheusConfig;
-import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.sluice.broker.engine.Engine;
 import io.sluice.broker.engine.Port;
+import io.sluice.broker.metrics.Metrics;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
-import io.vertx.core.buffer.Buffer;
+import io.vertx.core.http.HttpConnection;
 import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.http.HttpServerResponse;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -23,28 +20,23 @@ public final class HttpPort implements Port {
   private static final Logger LOG = LoggerFactory.getLogger(HttpPort.class);
 
   private static final String PLAIN_TEXT = "text/plain; charset=utf-8";
-  private static final String PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8";
   private static final int IDLE_TIMEOUT_SECONDS = 120;
 
-  private final Vertx vertx;
   private final Engine engine;
   private final HttpServer server;
-
-  /** The latest scrape, and the one that waits for it to end. */
-  private Future<Buffer> current = Future.succeededFuture();
-
-  private @Nullable Future<Buffer> queued;
+  private final Metrics metrics;
+  private int connections;
 
   public HttpPort(Vertx vertx, Engine engine) {
-    this.vertx = vertx;
     this.engine = engine;
+    this.metrics = new Metrics(vertx, engine);
     this.server =
         vertx
             .createHttpServer(new HttpServerOptions().setIdleTimeout(IDLE_TIMEOUT_SECONDS))
             .exceptionHandler(HttpPort::connectionFailed)
-            .connectionHandler(
-                connection -> connection.exceptionHandler(HttpPort::connectionFailed))
+            .connectionHandler(this::opened)
             .requestHandler(this::route);
+    engine.openConnections().report("http", () -> connections);
   }
 
   @Override
@@ -55,6 +47,11 @@ public final class HttpPort implements Port {
   @Override
   public Future<Void> close() {
     return server.close();
+  }
+
+  private void opened(HttpConnection connection) {
+    connections++;
+    connection.exceptionHandler(HttpPort::connectionFailed).closeHandler(closed -> connections--);
   }
 
   private static void connectionFailed(Throwable cause) {
@@ -72,49 +69,9 @@ public final class HttpPort implements Port {
       return;
     }
     switch (String.valueOf(request.path())) {
-      case "/metrics" ->
-          nextScrape()
-              .onSuccess(
-                  text -> response.putHeader(HttpHeaders.CONTENT_TYPE, PROMETHEUS_TEXT).end(text))
-              .onFailure(
-                  e -> {
-                    LOG.error("A scrape failed", e);
-                    response.setStatusCode(500).end("The scrape failed. See the broker's log.\n");
-                  });
+      case "/metrics" -> metrics.scrape(request);
       case "/health", "/ready" -> engine.whenDurable(() -> response.end("ok\n"));
       default -> response.setStatusCode(404).end("Try /metrics, /health or /ready.\n");
     }
-  }
-
-  /** Requests that arrive during a scrape share the next one, so scrapes cannot pile up. */
-  private Future<Buffer> nextScrape() {
-    if (current.isComplete() && queued == null) {
-      current = scrape();
-      return current;
-    }
-    if (queued == null) {
-      queued =
-          current.transform(
-              ended -> {
-                queued = null;
-                current = scrape();
-                return current;
-              });
-    }
-    return queued;
-  }
-
-  private Future<Buffer> scrape() {
-    BrokerGauges broker = BrokerGauges.of(engine);
-    return GroupScrape.run(engine)
-        .compose(groups -> vertx.executeBlocking(() -> render(groups, broker)));
-  }
-
-  /** A new registry each time holds exactly today's groups, and none that were deleted. */
-  private static Buffer render(List<GroupGauges> all, BrokerGauges broker) {
-    PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-    all.forEach(gauges -> gauges.registerIn(registry));
-    broker.registerIn(registry);
-    return Buffer.buffer(registry.scrape());
   }
 }

@@ -46,7 +46,7 @@ final class AckCommands {
       acked +=
           group.hasPolicy()
               ? settle(Settlement.ACK, group, first, end - start)
-              : group.release(first, end - start);
+              : group.ack(first, end - start);
     }
     client.out().integer(acked);
   }

@@ -79,7 +79,7 @@ final class AddCommand {
     }
 
     stream = stream == null ? keyspace.getOrCreate(key) : stream;
-    stream.append(id, 1, batch.packed(), keyspace.nodeLimits());
+    stream.publish(id, 1, batch.packed(), keyspace.nodeLimits());
     if (token != null) {
       stream.idempotentIds().remember(new IdempotentIds.Use(token, id, nowMs));
     }

@@ -176,7 +176,7 @@ final class ReadReply {
     Dispatch.of(group)
         .deliver(Ask.ofRedisWorker(request.consumer), client.topics().bounds(), nowMs, sink);
     if (request.noAck) {
-      sink.taken.drainTo(group::release);
+      sink.taken.drainTo(group::ack);
     }
     return sink.count;
   }

@@ -163,6 +163,9 @@ public final class Claims {
     }
     terms.gate().taken(id, previous);
     handover.add(id.ms(), id.seq(), terms.deliveredAtMs(), count, terms.dueAtMs(), failures);
+    if (terms.countsAsDelivery()) {
+      group.counters().countDelivered(1, count);
+    }
     claimed++;
     return Result.CLAIMED;
   }

@@ -69,7 +69,7 @@ public final class Deletions {
     if (held == null || held.isLinedUp()) {
       return new AckedDeletion(Fate.MISSING, false);
     }
-    group.release(id, 1);
+    group.ack(id, 1);
     Fate fate = delete(group.stream(), id, references);
     return new AckedDeletion(fate == Fate.MISSING ? Fate.DELETED : fate, fate == Fate.DELETED);
   }

@@ -15,7 +15,7 @@ public final class Group {
   /** The value of {@link #entriesRead} when deletions or a move have made it unknowable. */
   public static final long UNKNOWN_READ_COUNT = -1;
 
-  private static final int OVERHEAD_BYTES = 440;
+  private static final int OVERHEAD_BYTES = 496;
 
   private final Stream stream;
   private final Name name;
@@ -23,13 +23,13 @@ public final class Group {
   private final PendingList pending;
   private final NavigableMap<Name, GroupConsumer> consumers = new TreeMap<>();
   private final ReturnedEntries returned;
+  private final GroupCounters counters = new GroupCounters();
   private @Nullable Policy policy;
   private @Nullable PendingWatcher watcher;
   private boolean paused;
   private EntryId position;
   private @Nullable Bookmark bookmark;
   private long entriesRead;
-  private long discardedMessages;
   private int consumersCreated;
   private boolean discarded;
 
@@ -99,13 +99,8 @@ public final class Group {
     return id.isAfter(position) || pending.get(id) != null;
   }
 
-  /** Counts what retention has removed before this group acked it, since the broker started. */
-  public long discardedMessages() {
-    return discardedMessages;
-  }
-
-  void countDiscarded(long messages) {
-    discardedMessages += messages;
+  public GroupCounters counters() {
+    return counters;
   }
 
   /** Returns the lowest ID that is pending or not yet reached. */
@@ -321,7 +316,20 @@ public final class Group {
     change(ids, state);
   }
 
-  /** Acks {@code count} consecutive IDs, and returns how many of them were pending. */
+  /** Releases {@code count} consecutive IDs on a consumer's word, and returns how many it had. */
+  public int ack(EntryId first, int count) {
+    int acked = release(first, count);
+    counters.countAcked(acked);
+    return acked;
+  }
+
+  /** Releases entries on a consumer's word. All of them must be pending. */
+  public void ack(Tile ids) {
+    release(ids);
+    counters.countAcked(ids.count());
+  }
+
+  /** Takes {@code count} consecutive IDs off the pending list, and returns how many were on it. */
   public int release(EntryId first, int count) {
     if (pending.firstBetween(first, first.plus(count - 1)) == null) {
       return 0;
@@ -334,7 +342,7 @@ public final class Group {
     return (int) (before - pending.count());
   }
 
-  /** Acks the entries. */
+  /** Takes the entries off the pending list. */
   public void release(Tile ids) {
     stream.effects().released(this, ids);
     change(ids, null);

@@ -31,7 +31,9 @@ public final class GroupReads {
   public static long readNewWithoutAck(
       Group group, Name consumer, long count, long nowMs, EntryVisitor visitor) {
     group.seeConsumer(consumer, nowMs);
-    return advance(group, count, visitor);
+    long taken = advance(group, count, visitor);
+    group.counters().countAcked(taken);
+    return taken;
   }
 
   private static long advance(Group group, long count, EntryVisitor visitor) {
@@ -56,6 +58,7 @@ public final class GroupReads {
     }
     if (taken > 0) {
       moveOver(group, new EntryId(lastMs, lastSeq), taken);
+      group.counters().countDelivered(taken, 1);
     }
     return taken;
   }
@@ -125,6 +128,7 @@ public final class GroupReads {
                   }
                   handover.add(
                       id.ms(), id.seq(), nowMs, held.nextCount(), held.dueAtMs(), held.failures());
+                  group.counters().countDelivered(1, held.nextCount());
                   return true;
                 });
     handover.flush();

@@ -61,6 +61,7 @@ public final class IdleReads {
           deliveries,
           Delivery.NEVER_DUE,
           one.delivery().failures());
+      group.counters().countDelivered(1, deliveries);
     }
     handover.finish(nowMs);
     return taken.size();

@@ -139,7 +139,10 @@ public final class Retainer {
   private @Nullable Slice discardNext(long nowMs) {
     Slice slice = nextSlice(unreadableThrough.next(), EntryId.MAX, false, nowMs);
     if (slice != null) {
-      stream.groups().values().forEach(group -> group.countDiscarded(unacked(group, slice)));
+      stream
+          .groups()
+          .values()
+          .forEach(group -> group.counters().countDiscarded(unacked(group, slice)));
       trim(slice, References.DELETE);
     }
     return slice;

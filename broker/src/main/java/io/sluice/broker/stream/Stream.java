@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Stream {
   /** This object, its name, its log and its places in the keyspace. */
-  private static final int OVERHEAD_BYTES = 416;
+  private static final int OVERHEAD_BYTES = 424;
 
   private final byte database;
   private final StreamEffects effects;
@@ -38,6 +38,7 @@ public final class Stream {
 
   private EntryId maxDeletedId = EntryId.MIN;
   private long entriesAdded;
+  private long published;
   private boolean discarded;
   private int lastCheckpoint;
 
@@ -82,6 +83,11 @@ public final class Stream {
 
   public long entriesAdded() {
     return entriesAdded;
+  }
+
+  /** Counts the entries that have come since the broker started. It is not stored. */
+  public long published() {
+    return published;
   }
 
   public long nodeCount() {
@@ -171,6 +177,12 @@ public final class Stream {
       return IdRefusal.EXHAUSTED;
     }
     return id.isAfter(lastId()) ? null : IdRefusal.NOT_ABOVE_LAST;
+  }
+
+  /** Appends entries that are new, as opposed to recovered, and counts them. */
+  public void publish(EntryId first, int count, ByteReader packed, NodeLimits limits) {
+    append(first, count, packed, limits);
+    published += count;
   }
 
   /**

@@ -71,6 +71,7 @@ public final class DeadLetters {
             });
     if (letters.count() > 0) {
       topics.move(topicOf(topics, group), letters, nowMs);
+      group.counters().countDeadLettered(letters.count());
     }
     moved.drainTo(group::release);
   }

@@ -178,7 +178,7 @@ final class Publication {
     Stream stream =
         place == Placement.DELAYED ? topic.getOrCreateDelayed() : topic.getOrCreate(place - 1);
     EntryId first = Objects.requireNonNull(stream.nextId(nowMs, batch.count()));
-    stream.append(first, batch.count(), batch.packed(), topic.nodeLimits());
+    stream.publish(first, batch.count(), batch.packed(), topic.nodeLimits());
     return first;
   }
 }

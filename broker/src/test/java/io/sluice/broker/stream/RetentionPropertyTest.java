@@ -126,7 +126,7 @@ class RetentionPropertyTest {
       Map<Group, Long> counted = new HashMap<>();
       for (Group group : stream.groups().values()) {
         unacked.put(group, unackedBy(group, before));
-        counted.put(group, group.discardedMessages());
+        counted.put(group, group.counters().discarded());
       }
 
       int surprises = blocks.surpriseReads();
@@ -148,7 +148,7 @@ class RetentionPropertyTest {
       unacked.forEach(
           (group, ids) -> {
             long lost = ids.stream().filter(gone::contains).count();
-            assertThat(group.discardedMessages() - counted.get(group)).isEqualTo(lost);
+            assertThat(group.counters().discarded() - counted.get(group)).isEqualTo(lost);
             assertThat(gone).allMatch(id -> group.pending().get(id) == null);
             assertThat(unackedBy(group, after)).hasSize(ids.size() - (int) lost);
           });

@@ -84,7 +84,7 @@ class RetentionTest {
     group.release(id("50-0"), 1);
     settle(0);
     assertThat(left()).containsExactly(2L, 98L, 99L, 100L);
-    assertThat(group.discardedMessages()).isZero();
+    assertThat(group.counters().discarded()).isZero();
   }
 
   @Test
@@ -111,7 +111,7 @@ class RetentionTest {
     stream.setRetention(new Retention(0, 0, 10, false, true));
     settle(0);
     assertThat(stream.firstId()).isEqualTo(id("91-0"));
-    assertThat(groups).map(Group::discardedMessages).containsExactly(0L, 90L, 42L, 0L);
+    assertThat(groups).map(group -> group.counters().discarded()).containsExactly(0L, 90L, 42L, 0L);
     assertThat(groups).map(group -> group.pending().count()).containsExactly(0L, 0L, 0L, 1L);
   }
 

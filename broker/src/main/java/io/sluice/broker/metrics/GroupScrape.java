@@ -1,4 +1,4 @@
-package io.sluice.broker.http;
+package io.sluice.broker.metrics;
 
 import io.sluice.broker.engine.ColdReads;
 import io.sluice.broker.engine.Engine;

@@ -1,4 +1,4 @@
-package io.sluice.broker.http;
+package io.sluice.broker.metrics;
 
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
@@ -35,7 +35,7 @@ record GroupGauges(
         lag,
         group.unacked(),
         lagMs,
-        group.discardedMessages());
+        group.counters().discarded());
   }
 
   void registerIn(MeterRegistry registry) {

@@ -1,4 +1,4 @@
-package io.sluice.broker.http;
+package io.sluice.broker.metrics;
 
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;

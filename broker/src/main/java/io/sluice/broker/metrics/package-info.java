@@ -1,0 +1,5 @@
+/** What Prometheus scrapes. */
+@NullMarked
+package io.sluice.broker.metrics;
+
+import org.jspecify.annotations.NullMarked;
