@@ -1,10 +1,9 @@
 package io.sluice.client;
 
-import com.google.protobuf.ByteString;
 import com.google.protobuf.MessageLite;
+import io.sluice.client.Pages.Page;
 import io.sluice.client.internal.Channel;
 import io.sluice.client.internal.Checks;
-import io.sluice.client.internal.Futures;
 import io.sluice.client.internal.Ids;
 import io.sluice.client.internal.Rpc;
 import io.sluice.protocol.Limits;
@@ -28,10 +27,8 @@ import io.sluice.v1.Topic;
 import io.sluice.v1.UpdateTopicRequest;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -57,6 +54,11 @@ public final class Admin implements AutoCloseable {
   /** Checks that the broker answers. Unlike other calls, it fails at once if it cannot connect. */
   public CompletableFuture<Void> ping() {
     return channel.ping();
+  }
+
+  /** Returns the calls that manage users. They share this client's connection. */
+  public Users users() {
+    return new Users(channel);
   }
 
   /** Creates a topic with one partition, that keeps everything. */
@@ -86,7 +88,7 @@ public final class Admin implements AutoCloseable {
   public CompletableFuture<List<TopicInfo>> listTopics() {
     ListTopicsRequest first =
         ListTopicsRequest.newBuilder().setPageSize(Limits.MAX_PAGE_ITEMS).build();
-    return allPages(
+    return Pages.all(
         token ->
             channel.call(
                 Rpc.LIST_TOPICS,
@@ -156,12 +158,17 @@ public final class Admin implements AutoCloseable {
 
   /** Lists a topic's groups, in the byte order of their names. */
   public CompletableFuture<List<GroupInfo>> listGroups(String topic) {
-    ListGroupsRequest first =
-        ListGroupsRequest.newBuilder()
-            .setTopic(Checks.topic(topic))
-            .setPageSize(Limits.MAX_PAGE_ITEMS)
-            .build();
-    return allPages(
+    return listGroups(ListGroupsRequest.newBuilder().setTopic(Checks.topic(topic)));
+  }
+
+  /** Lists the groups of every topic, in the byte order of topic and name. */
+  public CompletableFuture<List<GroupInfo>> listGroups() {
+    return listGroups(ListGroupsRequest.newBuilder());
+  }
+
+  private CompletableFuture<List<GroupInfo>> listGroups(ListGroupsRequest.Builder request) {
+    ListGroupsRequest first = request.setPageSize(Limits.MAX_PAGE_ITEMS).build();
+    return Pages.all(
         token ->
             channel.call(
                 Rpc.LIST_GROUPS,
@@ -318,34 +325,6 @@ public final class Admin implements AutoCloseable {
 
   private CompletableFuture<GroupInfo> groupCall(Rpc rpc, MessageLite.Builder request) {
     return channel.call(rpc, request.build(), reply -> GroupInfo.fromWire(Group.parseFrom(reply)));
-  }
-
-  private record Page<T>(List<T> items, ByteString nextToken) {}
-
-  private static <T> CompletableFuture<List<T>> allPages(
-      Function<ByteString, CompletableFuture<Page<T>>> pages) {
-    CompletableFuture<List<T>> all = new CompletableFuture<>();
-    collect(pages, ByteString.EMPTY, new ArrayList<>(), all);
-    return all;
-  }
-
-  // Chaining the pages with thenCompose would nest one future per page.
-  private static <T> void collect(
-      Function<ByteString, CompletableFuture<Page<T>>> pages,
-      ByteString token,
-      List<T> items,
-      CompletableFuture<List<T>> all) {
-    Futures.onDone(
-        pages.apply(token),
-        page -> {
-          items.addAll(page.items());
-          if (page.nextToken().isEmpty()) {
-            all.complete(List.copyOf(items));
-          } else {
-            collect(pages, page.nextToken(), items, all);
-          }
-        },
-        all::completeExceptionally);
   }
 
   /** The settings of an {@link Admin}. */

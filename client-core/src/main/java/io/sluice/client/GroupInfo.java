@@ -18,6 +18,9 @@ import java.util.Optional;
  * @param inFlight how many messages its consumers have now
  * @param held how many wait for a retry or behind their key. Each is also in lag or pending
  * @param deadLetters how many messages its dead-letter topic holds
+ * @param delivered its deliveries since the broker started, repeated ones included
+ * @param redelivered how many of those were not a message's first
+ * @param acked how many messages have been acked since the broker started
  */
 public record GroupInfo(
     String topic,
@@ -33,7 +36,10 @@ public record GroupInfo(
     long inFlight,
     long held,
     String deadLetterTopic,
-    long deadLetters) {
+    long deadLetters,
+    long delivered,
+    long redelivered,
+    long acked) {
 
   /**
    * One consumer of the group.
@@ -63,6 +69,9 @@ public record GroupInfo(
         group.getInFlight(),
         group.getHeld(),
         group.getDeadLetterTopic(),
-        group.getDeadLetters());
+        group.getDeadLetters(),
+        group.getDelivered(),
+        group.getRedelivered(),
+        group.getAcked());
   }
 }

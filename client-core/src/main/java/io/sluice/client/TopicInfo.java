@@ -11,6 +11,7 @@ import java.time.Duration;
  * @param bytes the stored size of its messages, in memory and on disk
  * @param dedupWindow how long it remembers a dedup ID
  * @param delayed how many delayed messages wait to enter it
+ * @param published how many have entered it since the broker started. Two readings give a rate
  */
 public record TopicInfo(
     String name,
@@ -21,7 +22,8 @@ public record TopicInfo(
     long bytes,
     Retention retention,
     Duration dedupWindow,
-    long delayed) {
+    long delayed,
+    long published) {
 
   static TopicInfo fromWire(Topic topic) {
     return new TopicInfo(
@@ -33,6 +35,7 @@ public record TopicInfo(
         topic.getBytes(),
         Retention.fromWire(topic.getRetention()),
         Duration.ofSeconds(topic.getDedupWindowSeconds()),
-        topic.getDelayed());
+        topic.getDelayed(),
+        topic.getPublished());
   }
 }

@@ -34,6 +34,11 @@ public enum Rpc {
   /** A second one would miscount, and could move messages that have failed again since. */
   REDRIVE("sluice.v1.Admin/Redrive", false),
   DELETE_GROUP("sluice.v1.Admin/DeleteGroup", false),
+  /** A second one would find the user made, or the grants revoked, and fail. */
+  SET_USER("sluice.v1.Users/SetUser", false),
+  LIST_USERS("sluice.v1.Users/ListUsers", true),
+  DELETE_USER("sluice.v1.Users/DeleteUser", false),
+  WHO_AM_I("sluice.v1.Users/WhoAmI", true),
   TAKE_BACKUP("sluice.v1.Backups/TakeBackup", false),
   HEALTH("grpc.health.v1.Health/Check", true);
 
