@@ -24,6 +24,7 @@
     <module>broker</module>
     <module>embedded</module>
     <module>examples</module>
+    <module>dist</module>
   </modules>
 
   <properties>
@@ -33,6 +34,10 @@
     <protobuf.version>4.36.2</protobuf.version>
     <!-- Tests with this tag need programs besides the JDK. The "external" profile runs them. -->
     <skipped.tags>external</skipped.tags>
+    <!-- False in the modules that users depend on, which get sources, Javadoc and a check of what they bring. -->
+    <internal>true</internal>
+    <allowed.dependency>none</allowed.dependency>
+    <doclint>all,-missing</doclint>
     <errorprone>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-sources/.*</errorprone>
   </properties>
 
@@ -66,6 +71,22 @@
         <version>5.14.5</version>
         <type>pom</type>
         <scope>import</scope>
+      </dependency>
+      <!-- Otherwise the archive would get other versions than the broker's manifest names. -->
+      <dependency>
+        <groupId>org.slf4j</groupId>
+        <artifactId>slf4j-api</artifactId>
+        <version>2.0.20</version>
+      </dependency>
+      <dependency>
+        <groupId>com.google.code.gson</groupId>
+        <artifactId>gson</artifactId>
+        <version>2.14.0</version>
+      </dependency>
+      <dependency>
+        <groupId>com.google.errorprone</groupId>
+        <artifactId>error_prone_annotations</artifactId>
+        <version>2.48.0</version>
       </dependency>
     </dependencies>
   </dependencyManagement>
@@ -147,7 +168,7 @@
   </build>
 
   <profiles>
-    <!-- The formatter, linter and null checker. -Dquick leaves them out, as the launchers do. -->
+    <!-- The formatter, linters, and the libraries' sources and Javadoc. -Dquick leaves them out, as the launchers do. -->
     <profile>
       <id>checks</id>
       <activation>
@@ -207,6 +228,74 @@
                   <compilerArgs combine.children="append">
                     <arg>${errorprone} -Xep:NullAway:OFF -XepOpt:NullAway:OnlyNullMarked=true -Xep:RequireExplicitNullMarking:OFF</arg>
                   </compilerArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-enforcer-plugin</artifactId>
+            <version>3.6.3</version>
+            <executions>
+              <execution>
+                <id>what-users-get</id>
+                <goals>
+                  <goal>enforce</goal>
+                </goals>
+                <configuration>
+                  <skip>${internal}</skip>
+                  <rules>
+                    <bannedDependencies>
+                      <message>A library must not bring its users a broker, a command line or a logging back end.</message>
+                      <excludes>
+                        <exclude>io.sluice:sluice-broker</exclude>
+                        <exclude>info.picocli</exclude>
+                        <exclude>ch.qos.logback</exclude>
+                        <exclude>ch.qos.reload4j</exclude>
+                        <exclude>log4j</exclude>
+                        <exclude>org.apache.logging.log4j</exclude>
+                        <exclude>org.slf4j</exclude>
+                        <exclude>org.tinylog</exclude>
+                      </excludes>
+                      <includes>
+                        <include>org.slf4j:slf4j-api</include>
+                        <include>${allowed.dependency}</include>
+                      </includes>
+                    </bannedDependencies>
+                  </rules>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.4.0</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+                <configuration>
+                  <skipSource>${internal}</skipSource>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+                <configuration>
+                  <skip>${internal}</skip>
+                  <doclint>${doclint}</doclint>
+                  <excludePackageNames>*.internal</excludePackageNames>
+                  <detectOfflineLinks>false</detectOfflineLinks>
+                  <quiet>true</quiet>
+                  <use>false</use>
+                  <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
                 </configuration>
               </execution>
             </executions>

@@ -11,6 +11,10 @@
   <artifactId>sluice-client-core</artifactId>
   <description>What both SDKs share: the URL, the connection, deadlines, retries and the admin client.</description>
 
+  <properties>
+    <internal>false</internal>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.sluice</groupId>

@@ -11,6 +11,10 @@
   <artifactId>sluice-consumer-sdk</artifactId>
   <description>Consumes from Sluice: subscriptions, fetch, ack, nack and claim.</description>
 
+  <properties>
+    <internal>false</internal>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.sluice</groupId>

@@ -11,11 +11,17 @@
   <artifactId>sluice-embedded</artifactId>
   <description>A real broker in the JVM of a test.</description>
 
+  <properties>
+    <internal>false</internal>
+    <allowed.dependency>io.sluice:sluice-broker</allowed.dependency>
+  </properties>
+
   <dependencies>
-    <!-- Named here so that, in a user's build, it wins over the older version that Vert.x names. -->
+    <!-- Named here so that, in a user's build, its Netty and Protobuf win over those that Vert.x names. -->
     <dependency>
-      <groupId>com.google.protobuf</groupId>
-      <artifactId>protobuf-java</artifactId>
+      <groupId>io.sluice</groupId>
+      <artifactId>sluice-proto</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>io.sluice</groupId>

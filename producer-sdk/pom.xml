@@ -11,6 +11,10 @@
   <artifactId>sluice-producer-sdk</artifactId>
   <description>Publishes to Sluice: asynchronous, batched and idempotent.</description>
 
+  <properties>
+    <internal>false</internal>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.sluice</groupId>

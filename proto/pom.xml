@@ -11,6 +11,12 @@
   <artifactId>sluice-proto</artifactId>
   <description>The gRPC protocol: .proto files, generated messages and client stubs.</description>
 
+  <properties>
+    <internal>false</internal>
+    <!-- The Javadoc is generated from the .proto files' comments. -->
+    <doclint>none</doclint>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>com.google.protobuf</groupId>
@@ -30,6 +36,48 @@
       <groupId>io.vertx</groupId>
       <artifactId>vertx-grpc-server</artifactId>
       <scope>provided</scope>
+    </dependency>
+    <!-- All that Vert.x names of Netty and Protobuf. Our version management does not reach a user's
+         build, where the nearest mention wins, so only these mentions give it the tested versions. -->
+    <dependency>
+      <groupId>com.google.protobuf</groupId>
+      <artifactId>protobuf-java-util</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-buffer</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-codec-http</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-codec-http2</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-common</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-handler</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-handler-proxy</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-resolver</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-resolver-dns</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-transport</artifactId>
     </dependency>
   </dependencies>
 
