@@ -21,15 +21,16 @@ class ArchitectureTest {
       List.of(
           List.of("bytes"),
           List.of("stream"),
-          List.of("keyspace", "delivery"),
+          List.of("keyspace", "delivery", "user"),
           List.of("topic"),
           List.of("engine"),
+          List.of("access"),
           List.of("metrics"),
           List.of("storage", "resp", "grpc", "http"),
           List.of("cli"));
 
   private static final String[] CORE =
-      packages(Stream.of("bytes", "stream", "keyspace", "delivery", "topic"));
+      packages(Stream.of("bytes", "stream", "keyspace", "delivery", "user", "topic"));
 
   @Test
   void everyPackageHasALayer() {

@@ -2,8 +2,12 @@ package io.sluice.client;
 
 import io.sluice.client.internal.Channel;
 import io.sluice.client.internal.Checks;
+import io.sluice.client.internal.Credentials;
+import io.sluice.client.internal.Endpoint;
 import io.sluice.client.internal.ServerUrl;
+import io.sluice.protocol.Pem;
 import io.vertx.core.Vertx;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -18,11 +22,48 @@ public abstract class ClientBuilder<B extends ClientBuilder<B>> {
   private static final Duration MAX_DEADLINE = Duration.ofMinutes(10);
 
   private final ServerUrl url;
+  private @Nullable Credentials credentials;
+  private @Nullable Path authorities;
+  private Endpoint.@Nullable Identity identity;
   private long deadlineMs = 60_000;
   private @Nullable Vertx vertx;
 
   protected ClientBuilder(String url) {
     this.url = ServerUrl.parse(url);
+    this.credentials = this.url.credentials();
+  }
+
+  /** Logs in as this user, in place of any that the URL names. */
+  public final B login(String user, String password) {
+    credentials =
+        new Credentials(
+            Objects.requireNonNull(user, "user"), Objects.requireNonNull(password, "password"));
+    return self();
+  }
+
+  /**
+   * Trusts only brokers whose certificate is signed by, or is, one of those in a PEM file. By
+   * default a {@code sluices://} client trusts what the JVM does.
+   */
+  public final B trust(Path certificates) {
+    requireTls();
+    var unused = Pem.authorities(certificates);
+    authorities = certificates;
+    return self();
+  }
+
+  /** Shows the broker a certificate, from PEM files. They are read again if it is refused. */
+  public final B clientCertificate(Path certificate, Path key) {
+    requireTls();
+    var unused = Pem.identity(certificate, key);
+    identity = new Endpoint.Identity(certificate, key);
+    return self();
+  }
+
+  private void requireTls() {
+    if (!url.tls()) {
+      throw new IllegalArgumentException("Certificates need TLS. Begin the URL with sluices://.");
+    }
   }
 
   /**
@@ -46,6 +87,6 @@ public abstract class ClientBuilder<B extends ClientBuilder<B>> {
   protected abstract B self();
 
   protected final Channel openChannel() {
-    return new Channel(url, deadlineMs, vertx);
+    return new Channel(new Endpoint(url, credentials, authorities, identity), deadlineMs, vertx);
   }
 }

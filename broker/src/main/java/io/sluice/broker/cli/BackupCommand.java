@@ -26,7 +26,7 @@ final class BackupCommand implements Runnable {
   @Override
   public void run() {
     String summary;
-    try (BackupClient client = new BackupClient(server.url);
+    try (BackupClient client = server.client(BackupClient.Builder::new).connect();
         ProgressLine progress = new ProgressLine()) {
       ServerOption.requireBroker(client.ping());
       summary = copy(client, progress);

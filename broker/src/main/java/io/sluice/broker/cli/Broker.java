@@ -1,5 +1,8 @@
 package io.sluice.broker.cli;
 
+import io.sluice.broker.access.Logins;
+import io.sluice.broker.access.TlsRenewal;
+import io.sluice.broker.access.UserChanges;
 import io.sluice.broker.engine.Engine;
 import io.sluice.broker.engine.Loop;
 import io.sluice.broker.engine.Port;
@@ -12,14 +15,17 @@ import io.sluice.broker.storage.FileStorage;
 import io.sluice.broker.storage.Fsync;
 import io.sluice.broker.storage.Host;
 import io.sluice.broker.storage.StorageLimits;
+import io.sluice.broker.user.PasswordHash;
 import io.vertx.core.Context;
 import io.vertx.core.Future;
 import io.vertx.core.Promise;
 import io.vertx.core.Vertx;
 import io.vertx.core.VertxOptions;
 import io.vertx.core.file.FileSystemOptions;
+import io.vertx.core.net.ServerSSLOptions;
 import java.io.Closeable;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -31,6 +37,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -55,7 +62,18 @@ public final class Broker implements AutoCloseable {
       Ports ports,
       long memoryLimitBytes,
       Fsync fsync,
-      LongFunction<StorageLimits> storageLimits) {
+      LongFunction<StorageLimits> storageLimits,
+      Security security) {
+    public Settings(
+        Path dataDir,
+        String host,
+        Ports ports,
+        long memoryLimitBytes,
+        Fsync fsync,
+        LongFunction<StorageLimits> storageLimits) {
+      this(dataDir, host, ports, memoryLimitBytes, fsync, storageLimits, Security.DEFAULT);
+    }
+
     public Settings(Path dataDir, String host, Ports ports, long memoryLimitBytes, Fsync fsync) {
       this(
           dataDir,
@@ -64,6 +82,10 @@ public final class Broker implements AutoCloseable {
           memoryLimitBytes,
           fsync,
           diskBytes -> StorageLimits.of(memoryLimitBytes, diskBytes));
+    }
+
+    public Settings with(Security chosen) {
+      return new Settings(dataDir, host, ports, memoryLimitBytes, fsync, storageLimits, chosen);
     }
   }
 
@@ -95,6 +117,10 @@ public final class Broker implements AutoCloseable {
   }
 
   private void open(Settings settings, Consumer<Throwable> onFailed) throws IOException {
+    Security security = settings.security();
+    // Before a directory is made for nothing. One that exists may turn out to have users.
+    security.requireLoginsFor(settings.host(), Files.exists(settings.dataDir()));
+    TlsRenewal tls = security.tls() == null ? null : new TlsRenewal(security.tls());
     DataDirectory directory = DataDirectory.open(settings.dataDir());
     started.push(directory);
     Vertx vertx = Vertx.vertx(vertxOptions());
@@ -112,13 +138,42 @@ public final class Broker implements AutoCloseable {
     started.push(
         () -> onLoop(loop, () -> Future.join(listening.stream().map(Port::close).toList())));
 
+    security.requireLoginsFor(settings.host(), onLoop(loop, () -> setUpUsers(engine, security)));
+    openPorts(vertx, engine, settings, tls == null ? null : tls.first());
+    if (tls != null) {
+      loop.execute(() -> tls.watch(vertx, List.copyOf(listening)));
+    }
+  }
+
+  /** Yields whether there are any. */
+  private static Future<Boolean> setUpUsers(Engine engine, Security security) {
+    PasswordHash password = security.adminPassword();
+    if (password != null) {
+      engine.run(() -> new UserChanges(engine.state()).resetFirstAdmin(password));
+    }
+    return Future.succeededFuture(!engine.state().users().isEmpty());
+  }
+
+  private void openPorts(
+      Vertx vertx, Engine engine, Settings settings, @Nullable ServerSSLOptions tls) {
+    Loop loop = engine.loop();
+    Logins logins = new Logins(vertx, engine);
+    GrpcPort grpc = make(loop, () -> new GrpcPort(vertx, engine, logins, tls));
+    RespPort resp = make(loop, () -> new RespPort(vertx, engine, logins, tls));
+    List<String> httpHosts = settings.security().httpHosts();
+    HttpPort http =
+        make(loop, () -> new HttpPort(vertx, engine, logins, tls, grpc.jsonApi(), httpHosts));
     String host = settings.host();
     Ports wanted = settings.ports();
     ports =
         new Ports(
-            listen(loop, "gRPC", host, wanted.grpc(), () -> new GrpcPort(vertx, engine)),
-            listen(loop, "RESP", host, wanted.resp(), () -> new RespPort(vertx, engine)),
-            listen(loop, "HTTP", host, wanted.http(), () -> new HttpPort(vertx, engine)));
+            listen(loop, "gRPC", host, wanted.grpc(), grpc),
+            listen(loop, "RESP", host, wanted.resp(), resp),
+            listen(loop, "HTTP", host, wanted.http(), http));
+  }
+
+  private static <P extends Port> P make(Loop loop, Supplier<P> newPort) {
+    return onLoop(loop, () -> Future.succeededFuture(newPort.get()));
   }
 
   private static VertxOptions vertxOptions() {
@@ -130,9 +185,8 @@ public final class Broker implements AutoCloseable {
                 .setFileCachingEnabled(false));
   }
 
-  private int listen(Loop loop, String name, String host, int number, Supplier<Port> newPort) {
+  private int listen(Loop loop, String name, String host, int number, Port port) {
     try {
-      Port port = onLoop(loop, () -> Future.succeededFuture(newPort.get()));
       listening.add(port);
       return onLoop(loop, () -> port.listen(host, number));
     } catch (CompletionException e) {

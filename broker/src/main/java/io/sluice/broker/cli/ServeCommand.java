@@ -13,6 +13,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.TypeConversionException;
 
@@ -51,11 +52,6 @@ final class ServeCommand implements Callable<Integer> {
   String bind = "127.0.0.1";
 
   @Option(
-      names = "--allow-anonymous",
-      description = "Allows an address beyond loopback. Whoever can reach it has full access.")
-  boolean allowAnonymous;
-
-  @Option(
       names = "--grpc-port",
       paramLabel = "PORT",
       description = "For the SDKs and other gRPC clients. Default: ${DEFAULT-VALUE}.")
@@ -70,14 +66,17 @@ final class ServeCommand implements Callable<Integer> {
   @Option(
       names = "--http-port",
       paramLabel = "PORT",
-      description = "For /metrics, /health and /ready. Default: ${DEFAULT-VALUE}.")
+      description = "For the console, /metrics, /health and /ready. Default: ${DEFAULT-VALUE}.")
   int httpPort = 7401;
+
+  @Mixin final SecurityOptions security = new SecurityOptions();
 
   @Override
   public Integer call() {
     MemoryPlan plan = MemoryPlan.ofThisJvm(memory);
     Broker.Settings settings =
-        new Broker.Settings(dataDir, host(), ports(), plan.dataLimitBytes(), fsync);
+        new Broker.Settings(dataDir, host(), ports(), plan.dataLimitBytes(), fsync)
+            .with(security.toSecurity());
     CompletableFuture<Throwable> failure = new CompletableFuture<>();
     Shutdown shutdown = new Shutdown();
     Consumer<Throwable> onFailed =
@@ -92,6 +91,9 @@ final class ServeCommand implements Callable<Integer> {
     if (fsync == Fsync.EVERYSEC) {
       log.info("With --fsync everysec, a power cut may lose the last second of what was confirmed");
     }
+    if (settings.security().tls() == null && !Security.isLoopback(settings.host())) {
+      log.warn("Without --tls-cert, passwords and messages cross the network unencrypted");
+    }
     log.info(
         "Sluice is ready on {}: gRPC {}, RESP {}, HTTP {}. The data is in {}",
         settings.host(),
@@ -104,18 +106,11 @@ final class ServeCommand implements Callable<Integer> {
   }
 
   private String host() {
-    InetAddress address;
     try {
-      address = InetAddress.getByName(bind);
+      return InetAddress.getByName(bind).getHostAddress();
     } catch (UnknownHostException e) {
       throw new IllegalArgumentException("--bind " + bind + " is not a known address.", e);
     }
-    if (!address.isLoopbackAddress() && !allowAnonymous) {
-      throw new IllegalArgumentException(
-          "--bind %s would give anyone who can reach it full access. Add --allow-anonymous if that is meant."
-              .formatted(bind));
-    }
-    return address.getHostAddress();
   }
 
   private Broker.Ports ports() {

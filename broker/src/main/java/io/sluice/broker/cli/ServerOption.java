@@ -4,6 +4,7 @@ import io.sluice.client.Admin;
 import io.sluice.client.ClientBuilder;
 import io.sluice.client.SluiceException;
 import io.sluice.client.SluiceException.Reason;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -12,17 +13,65 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** The option that every client command has. */
+/** The options that every client command has. */
 final class ServerOption {
   @Option(
       names = "--server",
       paramLabel = "URL",
-      description = "The broker. Default: sluice://127.0.0.1:7400.")
+      description =
+          "The broker: sluice://[user:password@]host[:port][/db], or sluices:// for TLS. Default: sluice://127.0.0.1:7400.")
   String url = "sluice://127.0.0.1:7400";
+
+  @Option(
+      names = "--user",
+      paramLabel = "NAME",
+      description = "Whom to log in as, with --password-file.")
+  @Nullable String user;
+
+  @Option(names = "--password-file", paramLabel = "FILE", description = "The password of --user.")
+  @Nullable Path passwordFile;
+
+  @Option(
+      names = "--ca-cert",
+      paramLabel = "FILE",
+      description = "The PEM certificates to trust, in place of the JVM's.")
+  @Nullable Path authorities;
+
+  @Option(
+      names = "--client-cert",
+      paramLabel = "FILE",
+      description = "A PEM certificate to show the broker.")
+  @Nullable Path certificate;
+
+  @Option(
+      names = "--client-key",
+      paramLabel = "FILE",
+      description = "The private key of --client-cert.")
+  @Nullable Path key;
+
+  /** Read once, since the file may be a pipe. */
+  private @Nullable String password;
 
   /** Begins a client of this broker, given its class's {@code builder} method. */
   <B extends ClientBuilder<B>> B client(Function<String, B> builder) {
-    return builder.apply(url);
+    B client = builder.apply(url);
+    if ((user == null) != (passwordFile == null)) {
+      throw new IllegalArgumentException("Give --user and --password-file together.");
+    }
+    if ((certificate == null) != (key == null)) {
+      throw new IllegalArgumentException("Give --client-cert and --client-key together.");
+    }
+    if (user != null && passwordFile != null) {
+      password = password != null ? password : PasswordFile.read(passwordFile);
+      client.login(user, password);
+    }
+    if (authorities != null) {
+      client.trust(authorities);
+    }
+    if (certificate != null && key != null) {
+      client.clientCertificate(certificate, key);
+    }
+    return client;
   }
 
   /** Connects, makes a call, and returns its result. */

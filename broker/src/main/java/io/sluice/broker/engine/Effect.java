@@ -43,7 +43,9 @@ enum Effect {
   RETURN_ENTRY(32),
   SET_MOVED(33),
   PUT_LAYOUT(34),
-  REMOVE_LAYOUT(35);
+  REMOVE_LAYOUT(35),
+  PUT_USER(36),
+  REMOVE_USER(37);
 
   private static final Effect[] ALL = values();
 

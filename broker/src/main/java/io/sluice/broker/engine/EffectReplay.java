@@ -18,6 +18,7 @@ import io.sluice.broker.stream.Timetable;
 import io.sluice.broker.topic.BrokerState;
 import io.sluice.broker.topic.ProducerTable.Source;
 import io.sluice.broker.topic.ProducerTable.StoredBatch;
+import io.sluice.broker.user.User;
 import io.sluice.protocol.Limits;
 import org.jspecify.annotations.Nullable;
 
@@ -80,6 +81,8 @@ final class EffectReplay {
       case SET_MOVED -> stream().setMoved(Timetable.Mark.readFrom(in));
       case PUT_LAYOUT -> keyspace.layouts().put(Layout.readFrom(in));
       case REMOVE_LAYOUT -> keyspace.layouts().remove(name());
+      case PUT_USER -> state.users().put(User.readFrom(in));
+      case REMOVE_USER -> state.users().remove(name().toString());
       case RELEASE_EVERYWHERE -> stream().releaseEverywhere(id());
       case REMEMBER_BATCH ->
           state

@@ -19,6 +19,7 @@ import io.sluice.broker.stream.Timetable;
 import io.sluice.broker.topic.ProducerTable.Source;
 import io.sluice.broker.topic.ProducerTable.StoredBatch;
 import io.sluice.broker.topic.TopicEffects;
+import io.sluice.broker.user.User;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -276,6 +277,18 @@ final class EffectWriter implements TopicEffects {
     use(targetDatabase);
     begin(Effect.REMOVE_LAYOUT);
     topic.writeTo(frame);
+  }
+
+  @Override
+  public void userPut(User user) {
+    begin(Effect.PUT_USER);
+    user.writeTo(frame);
+  }
+
+  @Override
+  public void userRemoved(String name) {
+    begin(Effect.REMOVE_USER);
+    Name.of(name).writeTo(frame);
   }
 
   private void writeRange(EntryId first, int count) {

@@ -2,6 +2,7 @@ package io.sluice.broker.grpc;
 
 import com.google.protobuf.Descriptors.ServiceDescriptor;
 import io.sluice.broker.engine.Engine;
+import io.sluice.broker.user.Right;
 import io.sluice.v1.AdminProto;
 import io.sluice.v1.CreateGroupRequest;
 import io.sluice.v1.CreateTopicRequest;
@@ -24,28 +25,30 @@ final class AdminService {
 
   private final TopicAdmin topics;
   private final GroupAdmin groups;
+  private final GroupListing listing;
 
   AdminService(Engine engine) {
     this.topics = new TopicAdmin(engine);
     this.groups = new GroupAdmin(engine);
+    this.listing = new GroupListing(engine);
   }
 
   void bind(Methods.Factory methods) {
     methods
         .of(DESCRIPTOR)
-        .unary("CreateTopic", CreateTopicRequest.parser(), topics::create)
-        .unary("ListTopics", ListTopicsRequest.parser(), topics::list)
-        .unary("DescribeTopic", DescribeTopicRequest.parser(), topics::describe)
-        .unary("SetRetention", SetRetentionRequest.parser(), topics::setRetention)
-        .unary("UpdateTopic", UpdateTopicRequest.parser(), topics::update)
-        .unary("DeleteTopic", DeleteTopicRequest.parser(), topics::delete)
-        .unary("CreateGroup", CreateGroupRequest.parser(), groups::create)
-        .unary("ListGroups", ListGroupsRequest.parser(), groups::list)
-        .unary("DescribeGroup", DescribeGroupRequest.parser(), groups::describe)
-        .unary("SetPolicy", SetPolicyRequest.parser(), groups::setPolicy)
-        .unary("SeekGroup", SeekGroupRequest.parser(), groups::seek)
-        .unary("PauseGroup", PauseGroupRequest.parser(), groups::pause)
-        .unary("Redrive", RedriveRequest.parser(), groups::redrive)
-        .unary("DeleteGroup", DeleteGroupRequest.parser(), groups::delete);
+        .unary("CreateTopic", Right.ADMIN, CreateTopicRequest.parser(), topics::create)
+        .checking("ListTopics", ListTopicsRequest.parser(), topics::list)
+        .unary("DescribeTopic", Right.MONITOR, DescribeTopicRequest.parser(), topics::describe)
+        .unary("SetRetention", Right.ADMIN, SetRetentionRequest.parser(), topics::setRetention)
+        .unary("UpdateTopic", Right.ADMIN, UpdateTopicRequest.parser(), topics::update)
+        .unary("DeleteTopic", Right.ADMIN, DeleteTopicRequest.parser(), topics::delete)
+        .unary("CreateGroup", Right.CONSUME, CreateGroupRequest.parser(), groups::create)
+        .checking("ListGroups", ListGroupsRequest.parser(), listing::list)
+        .unary("DescribeGroup", Right.MONITOR, DescribeGroupRequest.parser(), groups::describe)
+        .unary("SetPolicy", Right.ADMIN, SetPolicyRequest.parser(), groups::setPolicy)
+        .unary("SeekGroup", Right.ADMIN, SeekGroupRequest.parser(), groups::seek)
+        .unary("PauseGroup", Right.ADMIN, PauseGroupRequest.parser(), groups::pause)
+        .unary("Redrive", Right.ADMIN, RedriveRequest.parser(), groups::redrive)
+        .unary("DeleteGroup", Right.ADMIN, DeleteGroupRequest.parser(), groups::delete);
   }
 }

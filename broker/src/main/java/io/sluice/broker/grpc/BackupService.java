@@ -5,6 +5,7 @@ import com.google.protobuf.UnsafeByteOperations;
 import io.sluice.broker.engine.Backup;
 import io.sluice.broker.engine.Engine;
 import io.sluice.broker.topic.BrokerException;
+import io.sluice.broker.user.Right;
 import io.sluice.v1.BackupChunk;
 import io.sluice.v1.BackupProto;
 import io.sluice.v1.TakeBackupRequest;
@@ -40,6 +41,7 @@ final class BackupService {
     @Override
     void handle(ByteBuffer received) throws IOException {
       var unused = TakeBackupRequest.parseFrom(received);
+      call.access().requireEverywhere(Right.ADMIN);
       backup = engine.beginBackup(this);
     }
 

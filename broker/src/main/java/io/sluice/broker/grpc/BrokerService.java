@@ -5,6 +5,7 @@ import io.sluice.broker.delivery.Settlement;
 import io.sluice.broker.engine.Engine;
 import io.sluice.broker.topic.TopicGroup;
 import io.sluice.broker.topic.Topics;
+import io.sluice.broker.user.Right;
 import io.sluice.v1.AckRequest;
 import io.sluice.v1.AutoClaimRequest;
 import io.sluice.v1.BrokerProto;
@@ -44,17 +45,13 @@ final class BrokerService {
         .call("PublishStream", publishing::stream)
         .call("Fetch", call -> new FetchCall(engine, call, encoder))
         .call("Subscribe", call -> new SubscribeCall(engine, call, encoder, seats))
-        .unary("Ack", AckRequest.parser(), this::ack)
-        .unary("Nack", NackRequest.parser(), this::nack)
-        .unary("Extend", ExtendRequest.parser(), this::extend)
-        .delivering(
-            "Claim", (topics, request) -> claiming.claim(topics, ClaimRequest.parseFrom(request)))
-        .delivering(
-            "AutoClaim",
-            (topics, request) -> claiming.autoClaim(topics, AutoClaimRequest.parseFrom(request)))
-        .rawUnary(
-            "Read", (topics, request) -> browsing.read(topics, ReadRequest.parseFrom(request)))
-        .unary("ListPending", ListPendingRequest.parser(), browsing::listPending);
+        .unary("Ack", Right.CONSUME, AckRequest.parser(), this::ack)
+        .unary("Nack", Right.CONSUME, NackRequest.parser(), this::nack)
+        .unary("Extend", Right.CONSUME, ExtendRequest.parser(), this::extend)
+        .delivering("Claim", ClaimRequest.parser(), claiming::claim)
+        .delivering("AutoClaim", AutoClaimRequest.parser(), claiming::autoClaim)
+        .reading("Read", ReadRequest.parser(), browsing::read)
+        .unary("ListPending", Right.CONSUME, ListPendingRequest.parser(), browsing::listPending);
   }
 
   private SettleResponse ack(Topics topics, AckRequest request) {

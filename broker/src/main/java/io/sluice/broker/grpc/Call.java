@@ -2,12 +2,16 @@ package io.sluice.broker.grpc;
 
 import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.MessageLite;
+import io.sluice.broker.access.Access;
+import io.sluice.broker.access.Login;
+import io.sluice.broker.bytes.Name;
 import io.sluice.broker.engine.ColdReads;
 import io.sluice.broker.engine.Engine;
 import io.sluice.broker.engine.Outbox;
 import io.sluice.broker.topic.BrokerException;
 import io.sluice.broker.topic.ErrorCode;
-import io.sluice.broker.topic.Topics;
+import io.sluice.broker.topic.TopicGroup;
+import io.sluice.broker.user.Right;
 import io.sluice.protocol.Http2;
 import io.sluice.protocol.Limits;
 import io.sluice.protocol.Payloads;
@@ -23,6 +27,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.util.Objects;
 import java.util.zip.GZIPInputStream;
 import org.jspecify.annotations.Nullable;
 
@@ -66,7 +71,9 @@ final class Call {
   private final Outbox outbox;
   private final ColdReads.Waiter waiter;
   private Step putOff = () -> {};
-  private @Nullable Topics topics;
+  private final Runnable onRevoked = this::endAsRevoked;
+  private @Nullable Login login;
+  private @Nullable Access access;
   private Runnable onOver = () -> {};
   private Runnable onReplySent = () -> {};
   private Future<Void> lastWrite = Future.succeededFuture();
@@ -96,6 +103,26 @@ final class Call {
     request.invalidMessageHandler(ignored -> run(() -> refuse(requestTooLarge())));
     request.errorHandler(ignored -> clientGone());
     response.exceptionHandler(ignored -> clientGone());
+  }
+
+  /** Holds the call's requests back until it is known who is calling. */
+  void logIn(Future<Login> outcome) {
+    boolean waits = !outcome.isComplete();
+    if (waits) {
+      request.pause();
+    }
+    outcome.onComplete(
+        (known, refusal) -> {
+          if (known == null) {
+            run(() -> refuse((BrokerException) refusal));
+          } else if (!over) {
+            login = known;
+            known.addHolder(onRevoked);
+          }
+          if (waits) {
+            request.resume();
+          }
+        });
   }
 
   /** Runs a step as an operation, unless the call is over. A refusal ends the call. */
@@ -140,12 +167,19 @@ final class Call {
     return waiter.isWaiting();
   }
 
-  /** Returns the topics of the database that the call's metadata names, or else of database 0. */
-  Topics topics() {
-    if (topics == null) {
-      topics = engine.topics(Fields.database(request.headers().get(Http2.DATABASE_HEADER)));
+  /** Returns the caller's way to the database that the metadata names, or else to database 0. */
+  Access access() {
+    if (access == null) {
+      int database = Fields.database(request.headers().get(Http2.DATABASE_HEADER));
+      access = new Access(Objects.requireNonNull(login), engine.topics(database));
     }
-    return topics;
+    return access;
+  }
+
+  /** Returns a group to consume from, which is made if it is missing. */
+  TopicGroup join(String topic, String group) {
+    Name allowed = access().require(Right.CONSUME, Fields.topic(topic));
+    return access().topics().join(allowed, Fields.group(group));
   }
 
   long backlogBytes() {
@@ -201,6 +235,9 @@ final class Call {
     if (!over) {
       over = true;
       waiter.cancel();
+      if (login != null) {
+        login.removeHolder(onRevoked);
+      }
       onOver.run();
       engine.whenDurable(
           () -> {
@@ -267,6 +304,12 @@ final class Call {
 
   static BrokerException undecodable(IOException cause) {
     return BrokerException.invalid("The request does not decode: " + cause.getMessage());
+  }
+
+  /** Clients retry this, and are then told whether they may go on. */
+  private void endAsRevoked() {
+    refuse(
+        new BrokerException(ErrorCode.OVERLOADED, "The broker's users have changed. Call again."));
   }
 
   private static BrokerException requestTooLarge() {

@@ -1,25 +1,35 @@
 package io.sluice.broker.grpc;
 
+import io.sluice.broker.access.BasicLogin;
+import io.sluice.broker.access.Login;
+import io.sluice.broker.access.Logins;
 import io.sluice.broker.engine.Engine;
 import io.sluice.broker.engine.Outbox;
 import io.sluice.broker.engine.Outboxes;
 import io.sluice.protocol.Http2;
+import io.vertx.core.Future;
 import io.vertx.core.http.HttpConnection;
 import java.util.HashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The open gRPC connections, each with the outbox that its unary calls share. */
+/** The open gRPC connections, each with its login and the outbox that its unary calls share. */
 final class Connections {
   private static final Logger LOG = LoggerFactory.getLogger(Connections.class);
 
+  private record Open(Outbox outbox, BasicLogin login) {}
+
   private final Outboxes outboxes;
+  private final Logins logins;
   private final Intakes intakes;
   private final int maxConnections;
-  private final Map<HttpConnection, Outbox> open = new HashMap<>();
+  private final Map<HttpConnection, Open> open = new HashMap<>();
 
-  Connections(Engine engine, Intakes intakes) {
+  Connections(Engine engine, Logins logins, Intakes intakes) {
+    this.logins = logins;
+    engine.openConnections().report("grpc", open::size);
     this.outboxes = engine.outboxes();
     this.intakes = intakes;
     this.maxConnections = engine.limits().grpcConnections();
@@ -32,13 +42,25 @@ final class Connections {
       return;
     }
     intakes.opened(connection);
-    open.put(connection, newOutbox(connection));
+    open.put(connection, newOpen(connection));
     connection.closeHandler(ignored -> open.remove(connection));
   }
 
   Outbox sharedOutbox(HttpConnection connection) {
-    Outbox outbox = open.get(connection);
-    return outbox != null ? outbox : newOutbox(connection);
+    return stateOf(connection).outbox;
+  }
+
+  Future<Login> logIn(HttpConnection connection, @Nullable String authorization) {
+    return stateOf(connection).login.of(authorization);
+  }
+
+  private Open stateOf(HttpConnection connection) {
+    Open state = open.get(connection);
+    return state != null ? state : newOpen(connection);
+  }
+
+  private Open newOpen(HttpConnection connection) {
+    return new Open(newOutbox(connection), new BasicLogin(logins, connection));
   }
 
   Outbox newOutbox(HttpConnection connection) {

@@ -65,8 +65,7 @@ final class FetchCall extends UnaryCall {
               Fields.consumer(request.getConsumer()),
               Fields.ackDeadlineMs(request.getAckDeadlineMs()));
       maxMessages = Fields.maxMessages(request.getMaxMessages());
-      group =
-          call.topics().join(Fields.topic(request.getTopic()), Fields.group(request.getGroup()));
+      group = call.join(request.getTopic(), request.getGroup());
     }
 
     boolean answerIfAny() {

@@ -1,6 +1,5 @@
 package io.sluice.broker.grpc;
 
-import com.google.protobuf.ByteString;
 import io.sluice.broker.bytes.Name;
 import io.sluice.broker.delivery.Upkeep;
 import io.sluice.broker.engine.Engine;
@@ -20,8 +19,6 @@ import io.sluice.v1.CreateGroupRequest;
 import io.sluice.v1.DeleteGroupRequest;
 import io.sluice.v1.DeleteGroupResponse;
 import io.sluice.v1.DescribeGroupRequest;
-import io.sluice.v1.ListGroupsRequest;
-import io.sluice.v1.ListGroupsResponse;
 import io.sluice.v1.MessageId;
 import io.sluice.v1.PauseGroupRequest;
 import io.sluice.v1.RedriveRequest;
@@ -48,31 +45,6 @@ final class GroupAdmin {
     return describe(
         topics,
         topics.createGroup(topic.name(), Fields.group(request.getGroup()), positions, policy));
-  }
-
-  ListGroupsResponse list(Topics topics, ListGroupsRequest request) {
-    Topic topic = topics.get(Fields.topic(request.getTopic()));
-    int pageSize = Fields.pageSize("page_size", request.getPageSize());
-    List<Name> names =
-        topic.groupNames().tailSet(Fields.name(request.getPageToken()), true).stream()
-            .limit(pageSize + 1L)
-            .toList();
-    Prefetch prefetch = new Prefetch(0);
-    names.stream()
-        .limit(pageSize)
-        .forEach(name -> prefetch.backlogs(topics.group(topic.name(), name).parts()));
-    prefetch.load();
-    ListGroupsResponse.Builder response = ListGroupsResponse.newBuilder();
-    ByteString next =
-        Pages.visit(
-            names,
-            pageSize,
-            name -> {
-              io.sluice.v1.Group group = describe(topics, topics.group(topic.name(), name));
-              response.addGroups(group);
-              return group;
-            });
-    return response.setNextPageToken(next).build();
   }
 
   io.sluice.v1.Group describe(Topics topics, DescribeGroupRequest request) {

@@ -1,21 +1,29 @@
 package io.sluice.broker.grpc;
 
 import com.google.protobuf.Descriptors.ServiceDescriptor;
+import io.sluice.broker.access.JsonApi;
+import io.sluice.broker.access.Logins;
+import io.sluice.broker.access.Tls;
 import io.sluice.broker.engine.Engine;
 import io.sluice.broker.engine.Port;
 import io.sluice.protocol.Http2;
 import io.sluice.protocol.Limits;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import io.vertx.core.http.HttpHeaders;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
+import io.vertx.core.http.HttpVersion;
+import io.vertx.core.net.ServerSSLOptions;
 import io.vertx.grpc.common.GrpcHeaderNames;
 import io.vertx.grpc.server.GrpcProtocol;
 import io.vertx.grpc.server.GrpcServer;
 import io.vertx.grpc.server.GrpcServerOptions;
+import java.util.HashMap;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,13 +37,15 @@ public final class GrpcPort implements Port {
   private final Intakes intakes;
   private final GrpcServer grpc;
   private final HttpServer server;
+  private final JsonApi json;
 
-  public GrpcPort(Vertx vertx, Engine engine) {
+  public GrpcPort(Vertx vertx, Engine engine, Logins logins, @Nullable ServerSSLOptions tls) {
     List<ServiceDescriptor> services =
         List.of(
             BrokerService.DESCRIPTOR,
             AdminService.DESCRIPTOR,
             BackupService.DESCRIPTOR,
+            UserService.DESCRIPTOR,
             HealthService.DESCRIPTOR,
             ReflectionService.DESCRIPTOR);
     intakes = new Intakes(engine);
@@ -50,14 +60,16 @@ public final class GrpcPort implements Port {
                 .removeEnabledProtocol(GrpcProtocol.TRANSCODING),
             intakes,
             services);
-    Connections connections = new Connections(engine, intakes);
-    Methods.Factory methods = new Methods.Factory(engine, connections, grpc);
+    Connections connections = new Connections(engine, logins, intakes);
+    Methods.Factory methods = new Methods.Factory(engine, connections, grpc, new HashMap<>());
     new BrokerService(engine, seats).bind(methods);
     new AdminService(engine).bind(methods);
     new BackupService(engine).bind(methods);
+    new UserService(engine, logins).bind(methods);
     new HealthService(engine, services).bind(methods);
     new ReflectionService(services).bind(methods);
 
+    json = new JsonMethods(vertx, engine, methods.unary());
     HttpServerOptions options =
         new HttpServerOptions()
             .setTcpKeepAlive(true)
@@ -65,6 +77,8 @@ public final class GrpcPort implements Port {
             // Clients cancel long polls as a matter of course; the default allows 7 a second.
             .setHttp2RstFloodMaxRstFramePerWindow(30_000)
             .setInitialSettings(Http2.settings().setMaxConcurrentStreams(MAX_CALLS_PER_CONNECTION));
+    Tls.apply(tls, options);
+    options.setUseAlpn(tls != null).setAlpnVersions(List.of(HttpVersion.HTTP_2));
     server =
         vertx
             .createHttpServer(options)
@@ -79,6 +93,15 @@ public final class GrpcPort implements Port {
   }
 
   @Override
+  public Future<?> renewTls(ServerSSLOptions tls) {
+    return server.updateSSLOptions(tls.copy());
+  }
+
+  public JsonApi jsonApi() {
+    return json;
+  }
+
+  @Override
   public Future<Void> close() {
     seats.close();
     intakes.stop();
@@ -88,6 +111,11 @@ public final class GrpcPort implements Port {
   }
 
   private void route(HttpServerRequest request) {
+    // Only browsers send this, and over TLS a browser speaks HTTP/2.
+    if (request.headers().contains(HttpHeaders.ORIGIN)) {
+      request.response().setStatusCode(403).end();
+      return;
+    }
     // Without this header Vert.x throws on a compressed message, and then buffers without end.
     if (!request.headers().contains(GrpcHeaderNames.GRPC_ENCODING)) {
       request.headers().set(GrpcHeaderNames.GRPC_ENCODING, "identity");

@@ -35,10 +35,10 @@ final class HealthService {
 
   void bind(Methods.Factory methods) {
     methods
-        .of(DESCRIPTOR)
+        .open(DESCRIPTOR)
         .call("Check", call -> new Inquiry(call, false))
         .call("Watch", call -> new Inquiry(call, true))
-        .unary("List", HealthListRequest.parser(), (topics, request) -> list());
+        .call("List", Listing::new);
   }
 
   private HealthListResponse list() {
@@ -51,6 +51,18 @@ final class HealthService {
     return HealthCheckResponse.newBuilder()
         .setStatus(names.contains(name) ? ServingStatus.SERVING : ServingStatus.SERVICE_UNKNOWN)
         .build();
+  }
+
+  private final class Listing extends UnaryCall {
+    Listing(Call call) {
+      super(HealthService.this.engine, call);
+    }
+
+    @Override
+    void handle(ByteBuffer received) throws IOException {
+      var unused = HealthListRequest.parseFrom(received);
+      call.answer(list().toByteArray());
+    }
   }
 
   private final class Inquiry extends UnaryCall {

@@ -1,13 +1,15 @@
 package io.sluice.broker.grpc;
 
 import com.google.protobuf.CodedInputStream;
+import io.sluice.broker.access.Access;
+import io.sluice.broker.bytes.Name;
 import io.sluice.broker.delivery.Settlement;
 import io.sluice.broker.engine.Engine;
 import io.sluice.broker.stream.EntryBatch;
 import io.sluice.broker.topic.BrokerException;
 import io.sluice.broker.topic.Commit;
 import io.sluice.broker.topic.TopicGroup;
-import io.sluice.broker.topic.Topics;
+import io.sluice.broker.user.Right;
 import io.sluice.protocol.Limits;
 import io.sluice.protocol.Payloads;
 import io.sluice.protocol.Tags;
@@ -30,14 +32,14 @@ final class Publishing {
     this.engine = engine;
   }
 
-  byte[] publish(Topics topics, ByteBuffer request) {
-    Commit commit = topics.newCommit().publish(decode(request, batch));
+  byte[] publish(Access access, ByteBuffer request) {
+    Commit commit = access.topics().newCommit().publish(decode(access, request, batch));
     return toWire(commit.apply(engine.nowMs()).get(0)).toByteArray();
   }
 
   /** The batches are decoded in place, and the rest by the generated classes. */
-  byte[] commit(Topics topics, ByteBuffer request) throws IOException {
-    Commit commit = topics.newCommit();
+  byte[] commit(Access access, ByteBuffer request) throws IOException {
+    Commit commit = access.topics().newCommit();
     CodedInputStream in = Payloads.reader(request);
     int batches = 0;
     long messages = 0;
@@ -47,12 +49,13 @@ final class Publishing {
         AckRequest acks = AckRequest.parseFrom(in.readBytes());
         messages += Receipts.messages(acks.getReceiptsList());
         Fields.checkBatchSize(messages);
-        addAcks(acks, topics, commit);
+        addAcks(acks, access, commit);
       } else if (tag == Tags.COMMIT_PUBLISH) {
         Fields.atMost("The number of publishes", ++batches, Limits.MAX_COMMIT_TOPICS);
         int length = PublishDecoder.skipSized(in);
         Commit.Output output =
             decode(
+                access,
                 request.slice(request.position() + in.getTotalBytesRead() - length, length),
                 new EntryBatch());
         published += output.messages().entries().count();
@@ -67,8 +70,9 @@ final class Publishing {
     return response.build().toByteArray();
   }
 
-  private static void addAcks(AckRequest acks, Topics topics, Commit commit) {
-    TopicGroup group = topics.group(Fields.topic(acks.getTopic()), Fields.group(acks.getGroup()));
+  private static void addAcks(AckRequest acks, Access access, Commit commit) {
+    Name topic = access.require(Right.CONSUME, Fields.topic(acks.getTopic()));
+    TopicGroup group = access.topics().group(topic, Fields.group(acks.getGroup()));
     for (Receipt wire : acks.getReceiptsList()) {
       Settlement.Receipt receipt = Receipts.fromWire(wire);
       if (receipt == null || receipt.attempt() == 0) {
@@ -79,9 +83,11 @@ final class Publishing {
     }
   }
 
-  private Commit.Output decode(ByteBuffer request, EntryBatch entries) {
+  private Commit.Output decode(Access access, ByteBuffer request, EntryBatch entries) {
     try {
-      return decoder.decode(request, entries, engine.nowMs());
+      Commit.Output output = decoder.decode(request, entries, engine.nowMs());
+      access.require(Right.PUBLISH, output.topic());
+      return output;
     } catch (IOException e) {
       throw Call.undecodable(e);
     }
@@ -107,9 +113,9 @@ final class Publishing {
     return new Call.Handler() {
       @Override
       public void onRequest(ByteBuffer request) {
-        Topics topics = call.topics();
+        Access access = call.access();
         try {
-          call.send(publish(topics, request));
+          call.send(publish(access, request));
         } catch (BrokerException refusal) {
           if (refusal.code().isTemporary()) {
             // The client will send this batch again, so no later one may be stored before it.

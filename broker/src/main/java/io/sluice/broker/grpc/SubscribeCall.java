@@ -68,8 +68,7 @@ final class SubscribeCall implements Call.Handler {
   private Subscriber newSubscriber(Subscription open) {
     Name consumer = Fields.consumer(open.getConsumer());
     int ackDeadlineMs = Fields.ackDeadlineMs(open.getAckDeadlineMs());
-    TopicGroup group =
-        call.topics().join(Fields.topic(open.getTopic()), Fields.group(open.getGroup()));
+    TopicGroup group = call.join(open.getTopic(), open.getGroup());
     return new Subscriber(engine, call, encoder, group, new Ask(consumer, ackDeadlineMs, 1, true));
   }
 

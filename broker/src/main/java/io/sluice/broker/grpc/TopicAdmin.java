@@ -1,6 +1,7 @@
 package io.sluice.broker.grpc;
 
 import com.google.protobuf.ByteString;
+import io.sluice.broker.access.Access;
 import io.sluice.broker.bytes.Name;
 import io.sluice.broker.engine.Engine;
 import io.sluice.broker.stream.EntryId;
@@ -9,6 +10,7 @@ import io.sluice.broker.stream.Retention;
 import io.sluice.broker.stream.Stream;
 import io.sluice.broker.topic.Topic;
 import io.sluice.broker.topic.Topics;
+import io.sluice.broker.user.Right;
 import io.sluice.protocol.Limits;
 import io.sluice.v1.CreateTopicRequest;
 import io.sluice.v1.DeleteTopicRequest;
@@ -41,12 +43,16 @@ final class TopicAdmin {
     return describe(withWindow(topic, windowSeconds));
   }
 
-  ListTopicsResponse list(Topics topics, ListTopicsRequest request) {
+  ListTopicsResponse list(Access access, ListTopicsRequest request) {
+    Topics topics = access.topics();
     int pageSize = Fields.pageSize("page_size", request.getPageSize());
     ListTopicsResponse.Builder response = ListTopicsResponse.newBuilder();
     ByteString next =
         Pages.visit(
-            topics.names(Fields.name(request.getPageToken()), pageSize + 1),
+            topics.names(
+                Fields.name(request.getPageToken()),
+                pageSize + 1,
+                name -> access.allows(Right.MONITOR, name)),
             pageSize,
             name -> {
               io.sluice.v1.Topic topic = describe(topics.topic(name));

@@ -1,42 +1,76 @@
 package io.sluice.broker.http;
 
+import io.sluice.broker.access.BasicLogin;
+import io.sluice.broker.access.JsonApi;
+import io.sluice.broker.access.Logins;
+import io.sluice.broker.access.Tls;
 import io.sluice.broker.engine.Engine;
+import io.sluice.broker.engine.Outbox;
 import io.sluice.broker.engine.Port;
-import io.sluice.broker.metrics.Metrics;
+import io.sluice.protocol.Http2;
 import io.vertx.core.Future;
 import io.vertx.core.Vertx;
+import io.vertx.core.http.ClientAuth;
 import io.vertx.core.http.HttpConnection;
-import io.vertx.core.http.HttpHeaders;
-import io.vertx.core.http.HttpMethod;
 import io.vertx.core.http.HttpServer;
 import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
-import io.vertx.core.http.HttpServerResponse;
+import io.vertx.core.net.ServerSSLOptions;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Serves {@code /metrics}, {@code /health} and {@code /ready}. */
+/** Accepts connections for the console, its API, metrics and health checks. */
 public final class HttpPort implements Port {
   private static final Logger LOG = LoggerFactory.getLogger(HttpPort.class);
-
-  private static final String PLAIN_TEXT = "text/plain; charset=utf-8";
   private static final int IDLE_TIMEOUT_SECONDS = 120;
+  private static final int MAX_CONNECTIONS = 512;
 
   private final Engine engine;
+  private final Logins logins;
   private final HttpServer server;
-  private final Metrics metrics;
-  private int connections;
+  private final Routes routes;
+  private final Map<HttpConnection, Routes.Visitor> open = new HashMap<>();
 
-  public HttpPort(Vertx vertx, Engine engine) {
+  /**
+   * @param hosts the names, besides localhost, that it answers to while there are no users
+   */
+  public HttpPort(
+      Vertx vertx,
+      Engine engine,
+      Logins logins,
+      @Nullable ServerSSLOptions tls,
+      JsonApi api,
+      Collection<String> hosts) {
     this.engine = engine;
-    this.metrics = new Metrics(vertx, engine);
+    this.logins = logins;
+    boolean needsCertificates = tls != null && tls.getClientAuth() == ClientAuth.REQUIRED;
+    this.routes = new Routes(vertx, engine, logins, api, new Browsers(hosts), needsCertificates);
+    // With HTTP/1.1 alone, a connection has one request at a time.
+    HttpServerOptions options =
+        new HttpServerOptions()
+            .setIdleTimeout(IDLE_TIMEOUT_SECONDS)
+            .setHttp2ClearTextEnabled(false);
+    Tls.apply(tls == null ? null : openToProbes(tls), options);
     this.server =
         vertx
-            .createHttpServer(new HttpServerOptions().setIdleTimeout(IDLE_TIMEOUT_SECONDS))
+            .createHttpServer(options)
             .exceptionHandler(HttpPort::connectionFailed)
             .connectionHandler(this::opened)
-            .requestHandler(this::route);
-    engine.openConnections().report("http", () -> connections);
+            .requestHandler(this::answer);
+    engine.openConnections().report("http", open::size);
+  }
+
+  /**
+   * A health check has no certificate, so {@link Routes} demands one and the handshake does not.
+   */
+  private static ServerSSLOptions openToProbes(ServerSSLOptions tls) {
+    return tls.copy()
+        .setClientAuth(
+            tls.getClientAuth() == ClientAuth.NONE ? ClientAuth.NONE : ClientAuth.REQUEST);
   }
 
   @Override
@@ -45,33 +79,34 @@ public final class HttpPort implements Port {
   }
 
   @Override
+  public Future<?> renewTls(ServerSSLOptions tls) {
+    return server.updateSSLOptions(openToProbes(tls));
+  }
+
+  @Override
   public Future<Void> close() {
     return server.close();
   }
 
   private void opened(HttpConnection connection) {
-    connections++;
-    connection.exceptionHandler(HttpPort::connectionFailed).closeHandler(closed -> connections--);
+    connection.exceptionHandler(HttpPort::connectionFailed);
+    if (open.size() >= MAX_CONNECTIONS) {
+      Http2.abort(connection);
+      return;
+    }
+    Outbox outbox = engine.outboxes().open(() -> Http2.abort(connection));
+    open.put(connection, new Routes.Visitor(new BasicLogin(logins, connection), outbox));
+    connection.closeHandler(closed -> open.remove(connection));
+  }
+
+  private void answer(HttpServerRequest request) {
+    Routes.Visitor visitor = open.get(request.connection());
+    if (visitor != null) {
+      routes.answer(request, visitor);
+    }
   }
 
   private static void connectionFailed(Throwable cause) {
     LOG.debug("An HTTP connection failed", cause);
-  }
-
-  private void route(HttpServerRequest request) {
-    HttpServerResponse response =
-        request
-            .response()
-            .putHeader(HttpHeaders.CONTENT_TYPE, PLAIN_TEXT)
-            .putHeader("X-Content-Type-Options", "nosniff");
-    if (!request.method().equals(HttpMethod.GET) && !request.method().equals(HttpMethod.HEAD)) {
-      response.setStatusCode(405).putHeader(HttpHeaders.ALLOW, "GET, HEAD").end("Use GET.\n");
-      return;
-    }
-    switch (String.valueOf(request.path())) {
-      case "/metrics" -> metrics.scrape(request);
-      case "/health", "/ready" -> engine.whenDurable(() -> response.end("ok\n"));
-      default -> response.setStatusCode(404).end("Try /metrics, /health or /ready.\n");
-    }
   }
 }

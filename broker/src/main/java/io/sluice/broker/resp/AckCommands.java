@@ -5,6 +5,7 @@ import io.sluice.broker.delivery.Settlement;
 import io.sluice.broker.stream.EntryId;
 import io.sluice.broker.stream.Group;
 import io.sluice.broker.stream.Nack;
+import io.sluice.broker.user.Right;
 import java.util.List;
 import java.util.OptionalLong;
 
@@ -17,6 +18,7 @@ final class AckCommands {
         .add("xack", -4, AckCommands::xack)
         .flags("write fast")
         .takes("key group id...", "RW update")
+        .needs(Right.CONSUME)
         .does("Marks entries as done.");
     table
         .add("xnack", -7, AckCommands::xnack)
@@ -24,6 +26,7 @@ final class AckCommands {
         .takes(
             "key group <SILENT|FAIL|FATAL> IDS numids id... [RETRYCOUNT count] [FORCE]",
             "RW update")
+        .needs(Right.CONSUME)
         .does("Hands pending entries back, for any claim to take at once.");
   }
 

@@ -1,5 +1,6 @@
 package io.sluice.broker.resp;
 
+import io.sluice.broker.access.Access;
 import io.sluice.broker.bytes.Name;
 import io.sluice.broker.keyspace.Keyspace;
 import io.sluice.broker.stream.EntryBatch;
@@ -10,6 +11,7 @@ import io.sluice.broker.stream.Stream;
 import io.sluice.broker.stream.Trim;
 import io.sluice.broker.topic.BrokerException;
 import io.sluice.broker.topic.Topic;
+import io.sluice.broker.user.Right;
 import io.sluice.protocol.Limits;
 
 /** XADD. */
@@ -26,7 +28,24 @@ final class AddCommand {
             "key [NOMKSTREAM] [KEEPREF|DELREF|ACKED] [IDMPAUTO producer|IDMP producer token]"
                 + " [<MAXLEN|MINID> [=|~] threshold [LIMIT count]] <*|id> <field value>...",
             "RW update")
+        .needs(AddCommand::checkAccess)
         .does("Appends an entry.");
+  }
+
+  /** Trimming deletes what others have published, and may not have consumed. */
+  private static void checkAccess(Command command, Arguments args, Client client) {
+    Access access = client.access();
+    if (!access.allowsEverywhere(Right.ADMIN)) {
+      access.require(trims(args) ? Right.ADMIN : Right.PUBLISH, args.name(1));
+    }
+  }
+
+  private static boolean trims(Arguments args) {
+    try {
+      return !args.is(2, "*") && AddRequest.parse(args, NodeLimits.DEFAULT).trim() != null;
+    } catch (RespError | BrokerException refusedWhenRun) {
+      return false;
+    }
   }
 
   /** Whatever is wrong besides a size is left for when it runs, as in Redis. */

@@ -10,6 +10,7 @@ import io.sluice.broker.stream.EntryId;
 import io.sluice.broker.stream.EntryVisitor;
 import io.sluice.broker.stream.Group;
 import io.sluice.broker.stream.PendingFilter;
+import io.sluice.broker.user.Right;
 import java.util.List;
 import java.util.OptionalLong;
 
@@ -30,11 +31,13 @@ final class ClaimCommands {
         .takes(
             "key group consumer min-idle-time id... [IDLE milliseconds] [TIME unix-milliseconds] [RETRYCOUNT count] [FORCE] [JUSTID] [LASTID id]",
             "RW update")
+        .needs(Right.CONSUME)
         .does("Takes over the named pending entries.");
     table
         .add("xautoclaim", -6, ClaimCommands::xautoclaim)
         .flags("write fast")
         .takes("key group consumer min-idle-time start [COUNT count] [JUSTID]", "RW delete")
+        .needs(Right.CONSUME)
         .does("Takes over pending entries that have been idle.");
   }
 

@@ -1,5 +1,8 @@
 package io.sluice.broker.resp;
 
+import io.sluice.broker.access.Access;
+import io.sluice.broker.access.Login;
+import io.sluice.broker.access.Peer;
 import io.sluice.broker.bytes.Name;
 import io.sluice.broker.engine.ColdReads;
 import io.sluice.broker.engine.Engine;
@@ -9,6 +12,7 @@ import io.sluice.broker.stream.Group;
 import io.sluice.broker.stream.Prefetch;
 import io.sluice.broker.stream.Stream;
 import io.sluice.broker.topic.Topics;
+import io.vertx.core.Future;
 import org.jspecify.annotations.Nullable;
 
 /** One Redis client as its commands see it: what it has chosen, queued, watched or waits for. */
@@ -27,10 +31,13 @@ final class Client {
     void unblocked();
 
     /** Goes on at once with the command that was put off. */
-    void blocksLoaded();
+    void runPutOff();
 
     /** Runs no further command, and closes once the replies so far have been sent. */
     void closeAfterReplies();
+
+    /** The same, from outside its own commands: one that waits gets no reply. */
+    void hangUp();
 
     /** Closes at once. */
     void abort();
@@ -39,6 +46,7 @@ final class Client {
   final long id;
   final long connectedAtMs;
   final Wire wire;
+  final Peer peer;
   String name = "";
   String libraryName = "";
   String libraryVersion = "";
@@ -51,8 +59,10 @@ final class Client {
   /** The command that holds back its later ones. */
   @Nullable BlockedCommand blocked;
 
-  /** The command that is waiting for the disk, and comes before any other. */
+  /** The command that is waiting for the disk or a hash, and comes before any other. */
   @Nullable Arguments putOff;
+
+  @Nullable Future<Login> pendingLogin;
 
   final ColdReads.Waiter waiter;
 
@@ -64,10 +74,14 @@ final class Client {
 
   private final Engine engine;
   private final RespWriter out;
+  private final Runnable onRevoked;
   private Topics topics;
+  private @Nullable Access access;
   private Watches.@Nullable Watch watch;
 
-  Client(long id, Engine engine, Wire wire, RespWriter out) {
+  Client(long id, Engine engine, Wire wire, Peer peer, RespWriter out) {
+    this.peer = peer;
+    this.onRevoked = wire::hangUp;
     this.id = id;
     this.engine = engine;
     this.wire = wire;
@@ -80,7 +94,7 @@ final class Client {
 
   private void blocksLoaded() {
     if (blocked == null) {
-      wire.blocksLoaded();
+      wire.runPutOff();
     } else {
       engine.run(blocked::tryAgain);
     }
@@ -113,6 +127,41 @@ final class Client {
 
   void select(int database) {
     topics = engine.topics(database);
+    if (access != null) {
+      access = new Access(access.login(), topics);
+    }
+  }
+
+  /** Null logs it out. */
+  void logInAs(@Nullable Login login) {
+    if (access != null) {
+      access.login().removeHolder(onRevoked);
+    }
+    access = login == null ? null : new Access(login, topics);
+    if (login != null) {
+      login.addHolder(onRevoked);
+    }
+  }
+
+  boolean isLoggedIn() {
+    return access != null;
+  }
+
+  boolean isLoggingIn() {
+    return pendingLogin != null && !pendingLogin.isComplete();
+  }
+
+  /** Returns what it may do, or refuses if it has not logged in. */
+  Access access() {
+    if (access == null) {
+      throw new RespError("NOAUTH Authentication required.");
+    }
+    return access;
+  }
+
+  String userName() {
+    String user = access == null ? "" : access.login().user().name();
+    return user.isEmpty() ? LoginCommands.DEFAULT_USER : user;
   }
 
   /** Returns the stream that an argument names, or refuses. */
@@ -171,6 +220,9 @@ final class Client {
 
   /** Lets go of everything. A read that it was blocked in takes nothing. */
   void disconnected() {
+    if (access != null) {
+      access.login().removeHolder(onRevoked);
+    }
     endTransaction();
     waiter.cancel();
     putOff = null;

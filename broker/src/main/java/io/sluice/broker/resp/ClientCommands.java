@@ -1,5 +1,6 @@
 package io.sluice.broker.resp;
 
+import io.sluice.broker.access.Logins;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -14,8 +15,10 @@ final class ClientCommands {
   private static final String ADMIN = "admin " + FLAGS;
 
   private final Clients clients;
+  private final Logins logins;
 
-  ClientCommands(Clients clients) {
+  ClientCommands(Clients clients, Logins logins) {
+    this.logins = logins;
     this.clients = clients;
   }
 
@@ -24,24 +27,29 @@ final class ClientCommands {
     table
         .add("client|id", 2, (args, client) -> client.out().integer(client.id))
         .flags(FLAGS)
+        .needs(Need.LOGIN)
         .does("Gives this connection's number.");
     table
         .add("client|setname", 3, ClientCommands::setName)
         .flags(FLAGS)
         .takes("name")
+        .needs(Need.LOGIN)
         .does("Names this connection.");
     table
         .add("client|getname", 2, ClientCommands::getName)
         .flags(FLAGS)
+        .needs(Need.LOGIN)
         .does("Gives this connection's name.");
     table
         .add("client|setinfo", 4, ClientCommands::setInfo)
         .flags(FLAGS)
         .takes("<LIB-NAME name|LIB-VER version>")
+        .needs(Need.LOGIN)
         .does("Says which library this connection comes from.");
     table
         .add("client|info", 2, (args, client) -> client.out().verbatim(describe(client)))
         .flags(FLAGS)
+        .needs(Need.LOGIN)
         .does("Describes this connection.");
     table
         .add("client|list", -2, this::list)
@@ -145,7 +153,7 @@ final class ClientCommands {
   }
 
   /** The last value of each option counts, and a client must match them all. */
-  private static Predicate<Client> filter(Arguments args, Client caller) {
+  private Predicate<Client> filter(Arguments args, Client caller) {
     Map<String, Predicate<Client>> tests = new HashMap<>(Map.of("SKIPME", each -> each != caller));
     for (int i = 2; i < args.count(); i += 2) {
       if (i + 1 == args.count()) {
@@ -156,7 +164,7 @@ final class ClientCommands {
     return each -> tests.values().stream().allMatch(test -> test.test(each));
   }
 
-  private static Predicate<Client> test(Arguments args, int option, Client caller) {
+  private Predicate<Client> test(Arguments args, int option, Client caller) {
     int value = option + 1;
     switch (args.keyword(option)) {
       case "ID" -> {
@@ -180,10 +188,11 @@ final class ClientCommands {
         return each -> each.wire.localAddress().equals(address);
       }
       case "USER" -> {
-        if (!args.text(value).equals(ConnectionCommands.USER)) {
+        String user = args.text(value);
+        if (!user.equals(LoginCommands.DEFAULT_USER) && !logins.isUser(user)) {
           throw new RespError("ERR No such user '" + args.quote(value) + "'");
         }
-        return each -> true;
+        return each -> each.userName().equals(user);
       }
       case "SKIPME" -> {
         boolean skip = args.is(value, "YES");
@@ -253,7 +262,7 @@ final class ClientCommands {
         outputBytes,
         inputBytes + outputBytes,
         client.lastCommand == null ? "NULL" : client.lastCommand.name,
-        ConnectionCommands.USER,
+        client.userName(),
         client.out().protocol(),
         shown(client.libraryName),
         shown(client.libraryVersion));

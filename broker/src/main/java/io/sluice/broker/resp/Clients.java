@@ -1,5 +1,7 @@
 package io.sluice.broker.resp;
 
+import io.sluice.broker.access.Logins;
+import io.sluice.broker.access.Peer;
 import io.sluice.broker.engine.Engine;
 import java.util.Collection;
 import java.util.Collections;
@@ -25,18 +27,21 @@ final class Clients {
   long bytesSent;
 
   private final Engine engine;
+  private final Logins logins;
   private final RespWriter.Spares spares = new RespWriter.Spares();
   private final Map<Long, Client> byId = new LinkedHashMap<>();
   private long lastId;
   private long inputBytes;
 
-  Clients(Engine engine) {
+  Clients(Engine engine, Logins logins) {
+    this.logins = logins;
     this.engine = engine;
   }
 
-  Client connect(Client.Wire wire) {
+  Client connect(Client.Wire wire, Peer peer) {
     RespWriter out = new RespWriter(spares, engine.limits().replyBytes());
-    Client client = new Client(++lastId, engine, wire, out);
+    Client client = new Client(++lastId, engine, wire, peer, out);
+    client.logInAs(logins.withoutPassword(peer));
     byId.put(client.id, client);
     return client;
   }

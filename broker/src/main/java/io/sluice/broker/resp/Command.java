@@ -1,5 +1,6 @@
 package io.sluice.broker.resp;
 
+import io.sluice.broker.user.Right;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -44,6 +45,7 @@ final class Command {
   private List<String> extraCategories = List.of();
   private InTransaction inTransaction = InTransaction.QUEUED;
   private Consumer<Arguments> limitCheck = args -> args.checkNameSizes(1, args.count());
+  private Need need = Need.everywhere(Right.ADMIN);
   private String syntax = "";
   private String summary = "";
   private List<KeySpec> keys = List.of();
@@ -73,6 +75,17 @@ final class Command {
   Command alsoIn(String... categories) {
     extraCategories = List.of(categories);
     return this;
+  }
+
+  /** Lets others run it than those with the admin right on every topic. */
+  Command needs(Need newNeed) {
+    need = newNeed;
+    return this;
+  }
+
+  /** The same, for a right on each of its keys. */
+  Command needs(Right right) {
+    return needs(Need.onKeys(right));
   }
 
   Command inTransaction(InTransaction treatment) {
@@ -116,6 +129,10 @@ final class Command {
 
   InTransaction inTransaction() {
     return inTransaction;
+  }
+
+  void checkAccess(Arguments args, Client client) {
+    need.check(this, args, client);
   }
 
   void checkLimits(Arguments args) {

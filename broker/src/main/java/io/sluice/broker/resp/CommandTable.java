@@ -46,13 +46,14 @@ final class CommandTable {
 
     /** Adds a command that is nothing without a subcommand. */
     void addParent(String name, String summary) {
-      add(name, -2, (args, client) -> help(name, client.out())).does(summary);
+      add(name, -2, (args, client) -> help(name, client.out())).needs(Need.LOGIN).does(summary);
       addHelp(name);
     }
 
     void addHelp(String parent) {
       add(parent + "|help", 2, (args, client) -> help(parent, client.out()))
           .flags("loading stale")
+          .needs(Need.LOGIN)
           .does("Lists the subcommands.");
     }
   }

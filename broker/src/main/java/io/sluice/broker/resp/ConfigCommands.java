@@ -34,6 +34,7 @@ final class ConfigCommands {
         .add("config|get", -3, this::get)
         .flags(flags)
         .takes("pattern...")
+        .needs(Need.LOGIN)
         .does("Gives the settings that match.");
     table
         .add("config|set", -4, this::set)

@@ -6,6 +6,7 @@ import io.sluice.broker.stream.Group;
 import io.sluice.broker.stream.References;
 import io.sluice.broker.stream.Stream;
 import io.sluice.broker.stream.Trim;
+import io.sluice.broker.user.Right;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Function;
@@ -64,21 +65,25 @@ final class DeletionCommands {
         .flags("write")
         .takes(
             "key <MAXLEN|MINID> [=|~] threshold [LIMIT count] [KEEPREF|DELREF|ACKED]", "RW delete")
+        .needs(Right.ADMIN)
         .does("Drops the oldest entries.");
     table
         .add("xdel", -3, DeletionCommands::xdel)
         .flags("write fast")
         .takes("key id...", "RW delete")
+        .needs(Right.ADMIN)
         .does("Deletes entries.");
     table
         .add("xdelex", -5, DeletionCommands::xdelex)
         .flags("write fast")
         .takes("key " + ID_LIST, "RW delete")
+        .needs(Right.ADMIN)
         .does("Deletes entries, with regard to the groups that need them.");
     table
         .add("xackdel", -6, DeletionCommands::xackdel)
         .flags("write fast")
         .takes("key group " + ID_LIST, "RW update delete")
+        .needs(Right.ADMIN)
         .does("Acks entries and deletes them.");
   }
 

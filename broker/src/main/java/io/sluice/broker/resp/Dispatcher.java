@@ -1,5 +1,6 @@
 package io.sluice.broker.resp;
 
+import io.sluice.broker.access.Logins;
 import io.sluice.broker.engine.Engine;
 import io.sluice.broker.topic.BrokerException;
 import java.util.function.IntSupplier;
@@ -9,7 +10,7 @@ final class Dispatcher {
   private final CommandTable table = new CommandTable();
   private final Clients clients;
 
-  Dispatcher(Engine engine, Clients clients, IntSupplier port) {
+  Dispatcher(Engine engine, Logins logins, Clients clients, IntSupplier port) {
     this.clients = clients;
     CommandTable.Section streams = table.section("stream");
     new AddCommand().addTo(streams);
@@ -29,9 +30,10 @@ final class Dispatcher {
     ExpiryCommands.addTo(keys);
 
     CommandTable.Section connection = table.section("connection");
+    new LoginCommands(logins).addTo(connection);
     ConnectionCommands.addTo(connection);
     new TableCommands(table).addTo(connection);
-    new ClientCommands(clients).addTo(connection);
+    new ClientCommands(clients, logins).addTo(connection);
     new TransactionCommands(this::run).addTo(table.section("transactions"));
 
     CommandTable.Section server = table.section("server");
@@ -56,10 +58,13 @@ final class Dispatcher {
       run(command, args, client);
     } else {
       try {
+        command.checkAccess(args, client);
         transaction.queue(command, args);
         client.out().status("QUEUED");
       } catch (RespError e) {
         refuse(e, client);
+      } catch (BrokerException e) {
+        refuse(RespError.of(e), client);
       }
     }
   }
@@ -68,9 +73,11 @@ final class Dispatcher {
     int start = client.out().length();
     clients.commandsRun++;
     try {
+      command.checkAccess(args, client);
       if (client.inExec) {
         client.engine().coldReads().runInPlace(() -> command.action.run(args, client));
-      } else if (!client.waiter.attempt(() -> command.action.run(args, client))) {
+      } else if (!client.waiter.attempt(() -> command.action.run(args, client))
+          || client.isLoggingIn()) {
         clients.commandsRun--;
         client.out().rewindTo(start);
         client.putOff = args.copyFrom(0);

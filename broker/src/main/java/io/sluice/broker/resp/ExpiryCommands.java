@@ -2,6 +2,7 @@ package io.sluice.broker.resp;
 
 import io.sluice.broker.keyspace.Keyspace;
 import io.sluice.broker.stream.Stream;
+import io.sluice.broker.user.Right;
 import java.util.HashSet;
 import java.util.Set;
 
@@ -43,17 +44,20 @@ final class ExpiryCommands {
           .add(form.setter, -3, (args, client) -> set(form, args, client))
           .flags("write fast")
           .takes("key " + form.unit + " [NX|XX|GT|LT]", "RW update")
+          .needs(Right.ADMIN)
           .does("Sets when a stream is deleted.");
       table
           .add(form.getter, 2, (args, client) -> get(form, args, client))
           .flags("readonly fast")
           .takes("key", "RO access")
+          .needs(Right.MONITOR)
           .does("Tells when a stream is deleted, in " + form.unit + ".");
     }
     table
         .add("persist", 2, ExpiryCommands::persist)
         .flags("write fast")
         .takes("key", "RW update")
+        .needs(Right.ADMIN)
         .does("Stops a stream from expiring.");
   }
 

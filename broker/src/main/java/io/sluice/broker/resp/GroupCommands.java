@@ -6,6 +6,7 @@ import io.sluice.broker.delivery.Upkeep;
 import io.sluice.broker.stream.EntryId;
 import io.sluice.broker.stream.Group;
 import io.sluice.broker.stream.Stream;
+import io.sluice.broker.user.Right;
 
 /** XGROUP. */
 final class GroupCommands {
@@ -40,26 +41,31 @@ final class GroupCommands {
         .add("xgroup|create", -5, GroupCommands::create)
         .flags("write denyoom")
         .takes("key group <id|$> [MKSTREAM] [ENTRIESREAD count]", "RW insert")
+        .needs(Right.CONSUME)
         .does("Makes a group that reads on after an ID.");
     table
         .add("xgroup|setid", -5, GroupCommands::setId)
         .flags("write")
         .takes("key group <id|$> [ENTRIESREAD count]", "RW update")
+        .needs(Right.ADMIN)
         .does("Moves a group to another ID.");
     table
         .add("xgroup|destroy", 4, GroupCommands::destroy)
         .flags("write")
         .takes("key group", "RW delete")
+        .needs(Right.ADMIN)
         .does("Deletes a group with its pending entries.");
     table
         .add("xgroup|createconsumer", 5, GroupCommands::createConsumer)
         .flags("write denyoom")
         .takes("key group consumer", "RW insert")
+        .needs(Right.CONSUME)
         .does("Adds a consumer.");
     table
         .add("xgroup|delconsumer", 5, GroupCommands::deleteConsumer)
         .flags("write")
         .takes("key group consumer", "RW delete")
+        .needs(Right.CONSUME)
         .does(
             "Deletes a consumer. What it holds stops being pending, or under a policy goes back to the group.");
   }

@@ -2,6 +2,7 @@ package io.sluice.broker.resp;
 
 import io.sluice.broker.engine.Engine;
 import io.sluice.broker.keyspace.Keyspace;
+import io.sluice.broker.user.Right;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;
@@ -20,6 +21,8 @@ import java.util.stream.IntStream;
 /** INFO: those of Redis's fields that have a true value here. */
 final class InfoCommand {
   private static final Set<String> EVERY_SECTION = Set.of("DEFAULT", "ALL", "EVERYTHING");
+
+  private static final String KEYSPACE = "Keyspace";
 
   private final Engine engine;
   private final Clients clients;
@@ -51,7 +54,7 @@ final class InfoCommand {
     sections.put("Replication", InfoCommand::replication);
     sections.put("Modules", fields -> {});
     sections.put("Cluster", fields -> fields.put("cluster_enabled", 0));
-    sections.put("Keyspace", this::keyspace);
+    sections.put(KEYSPACE, this::keyspace);
   }
 
   void addTo(CommandTable.Section table) {
@@ -60,6 +63,7 @@ final class InfoCommand {
         .flags("loading stale")
         .alsoIn("@dangerous")
         .takes("[section...]")
+        .needs(Need.LOGIN)
         .does("Gives the server's state and counters.");
   }
 
@@ -70,13 +74,16 @@ final class InfoCommand {
             .filter(this::isSection)
             .collect(Collectors.toSet());
     boolean all = asked.isEmpty() || !Collections.disjoint(asked, EVERY_SECTION);
+    boolean seesAllKeys = client.access().allowsEverywhere(Right.MONITOR);
     StringBuilder text = new StringBuilder();
     sections.forEach(
         (title, section) -> {
           if (all || asked.contains(title.toUpperCase(Locale.ROOT))) {
             text.append(text.isEmpty() ? "# " : "\r\n# ").append(title).append("\r\n");
-            section.accept(
-                (name, value) -> text.append(name).append(':').append(value).append("\r\n"));
+            if (seesAllKeys || !title.equals(KEYSPACE)) {
+              section.accept(
+                  (name, value) -> text.append(name).append(':').append(value).append("\r\n"));
+            }
           }
         });
     client.out().verbatim(text.toString());

@@ -1,9 +1,12 @@
 package io.sluice.broker.resp;
 
+import io.sluice.broker.access.Access;
 import io.sluice.broker.bytes.Name;
 import io.sluice.broker.keyspace.Keyspace;
 import io.sluice.broker.stream.Stream;
 import io.sluice.broker.topic.Topics;
+import io.sluice.broker.user.Right;
+import io.sluice.protocol.Limits;
 
 /** The commands that find, move and delete whole streams. */
 final class KeyCommands {
@@ -14,36 +17,43 @@ final class KeyCommands {
         .add("del", -2, KeyCommands::delete)
         .flags("write")
         .takes("key...", "RM delete")
+        .needs(Right.ADMIN)
         .does("Deletes streams with their groups.");
     table
         .add("unlink", -2, KeyCommands::delete)
         .flags("write fast")
         .takes("key...", "RM delete")
+        .needs(Right.ADMIN)
         .does("Does the same as DEL.");
     table
         .add("exists", -2, KeyCommands::exists)
         .flags("readonly fast")
         .takes("key...", "RO")
+        .needs(Right.MONITOR)
         .does("Counts how many of the keys there are.");
     table
         .add("type", 2, KeyCommands::type)
         .flags("readonly fast")
         .takes("key", "RO")
+        .needs(Right.MONITOR)
         .does("Tells what a key holds.");
     table
         .add("rename", 3, KeyCommands::rename)
         .flags("write")
         .takes("key newkey", "RW access delete", "OW update")
+        .needs(Right.ADMIN)
         .does("Gives a stream another key, in place of any that is there.");
     table
         .add("renamenx", 3, KeyCommands::renameIfFree)
         .flags("write fast")
         .takes("key newkey", "RW access delete", "OW insert")
+        .needs(Right.ADMIN)
         .does("Gives a stream another key, if that is free.");
     table
         .add("copy", -3, KeyCommands::copy)
         .flags("write denyoom")
         .takes("key newkey [DB index] [REPLACE]", "RO access", "OW update")
+        .needs(KeyCommands::checkCopy)
         .does("Copies a stream with its groups.");
   }
 
@@ -108,6 +118,16 @@ final class KeyCommands {
     } else {
       target.copy(source, newKey);
       client.out().integer(1);
+    }
+  }
+
+  /** A copy may go to any database, and what its key is part of differs between them. */
+  private static void checkCopy(Command command, Arguments args, Client client) {
+    Access access = client.access();
+    access.require(Right.ADMIN, args.name(1));
+    for (int database = 0; database < Limits.DATABASES; database++) {
+      new Access(access.login(), client.engine().topics(database))
+          .require(Right.ADMIN, args.name(2));
     }
   }
 }

@@ -1,6 +1,8 @@
 package io.sluice.broker.resp;
 
+import io.sluice.broker.access.Access;
 import io.sluice.broker.bytes.Name;
+import io.sluice.broker.user.Right;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -15,17 +17,20 @@ final class ListingCommands {
         .add("scan", -2, ListingCommands::scan)
         .flags("readonly")
         .takes("cursor [MATCH pattern] [COUNT count] [TYPE type]")
+        .needs(Need.LOGIN)
         .does("Lists keys, a few at a time.");
     table
         .add("keys", 2, ListingCommands::keys)
         .flags("readonly")
         .alsoIn("@dangerous")
         .takes("pattern")
+        .needs(Need.LOGIN)
         .does("Lists all the keys that match.");
     table
         .add(
             "dbsize", 1, (args, client) -> client.out().integer(client.keyspace().streams().size()))
         .flags("readonly fast")
+        .needs(Need.everywhere(Right.MONITOR))
         .does("Counts the keys.");
   }
 
@@ -64,13 +69,14 @@ final class ListingCommands {
   private static long collect(
       Client client, long cursor, long count, String pattern, List<Name> keys) {
     Glob glob = new Glob(pattern);
+    Access access = client.access();
     return client
         .keyspace()
         .scan(
             cursor,
             count,
             key -> {
-              if (glob.matches(key)) {
+              if (glob.matches(key) && access.allows(Right.MONITOR, key)) {
                 keys.add(key);
               }
             });

@@ -6,6 +6,7 @@ import io.sluice.broker.stream.EntryId;
 import io.sluice.broker.stream.Group;
 import io.sluice.broker.stream.GroupConsumer;
 import io.sluice.broker.stream.PendingFilter;
+import io.sluice.broker.user.Right;
 
 /** XPENDING, as a summary or entry by entry. */
 final class PendingCommand {
@@ -16,6 +17,7 @@ final class PendingCommand {
         .add("xpending", -3, PendingCommand::xpending)
         .flags("readonly")
         .takes("key group [[IDLE min-idle-time] start end count [consumer]]", "RO access")
+        .needs(Right.CONSUME)
         .does("Sums up or lists a group's pending entries.");
   }
 

@@ -5,6 +5,7 @@ import io.sluice.broker.stream.EntryVisitor;
 import io.sluice.broker.stream.Prefetch;
 import io.sluice.broker.stream.Ranges;
 import io.sluice.broker.stream.Stream;
+import io.sluice.broker.user.Right;
 
 /** XLEN, XRANGE and XREVRANGE. */
 final class RangeCommands {
@@ -15,16 +16,19 @@ final class RangeCommands {
         .add("xlen", 2, RangeCommands::xlen)
         .flags("readonly fast")
         .takes("key", "RO")
+        .needs(Right.MONITOR)
         .does("Counts the entries.");
     table
         .add("xrange", -4, (args, client) -> range(args, client, false))
         .flags("readonly")
         .takes("key start end [COUNT count]", "RO access")
+        .needs(Right.CONSUME)
         .does("Reads entries, oldest first.");
     table
         .add("xrevrange", -4, (args, client) -> range(args, client, true))
         .flags("readonly")
         .takes("key end start [COUNT count]", "RO access")
+        .needs(Right.CONSUME)
         .does("Reads entries, newest first.");
   }
 

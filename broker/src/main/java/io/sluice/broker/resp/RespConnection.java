@@ -4,6 +4,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
+import io.sluice.broker.access.Peer;
 import io.sluice.broker.engine.Engine;
 import io.sluice.broker.engine.Loop;
 import io.sluice.broker.engine.Outbox;
@@ -24,6 +25,7 @@ final class RespConnection implements Client.Wire {
   private static final Logger LOG = LoggerFactory.getLogger(RespConnection.class);
 
   private static final long JAM_MS = 10_000;
+  private static final int MAX_BYTES_BEFORE_LOGIN = 16 << 10;
 
   /** A large reply goes in pieces, so that a client that reads it slowly is seen to be reading. */
   private static final int SLICE_BYTES = 256 << 10;
@@ -52,7 +54,7 @@ final class RespConnection implements Client.Wire {
     this.socket = socket;
     this.channel = socket.channelHandlerContext();
     this.parser = new RespParser(engine.limits().commandBytes());
-    this.client = clients.connect(this);
+    this.client = clients.connect(this, Peer.of(socket.remoteAddress(), socket.sslSession()));
     this.out = client.out();
     this.outbox = engine.outboxes().open(this::abort);
     this.currentCommand =
@@ -116,13 +118,19 @@ final class RespConnection implements Client.Wire {
   }
 
   @Override
-  public void blocksLoaded() {
+  public void runPutOff() {
     runCommands();
   }
 
   @Override
   public void closeAfterReplies() {
     quitting = true;
+  }
+
+  @Override
+  public void hangUp() {
+    disconnected();
+    engine.whenDurable(this::closeWhenWritten);
   }
 
   /** Vert.x's own way to close first waits for the client to read. */
@@ -139,6 +147,13 @@ final class RespConnection implements Client.Wire {
     try {
       while (mayRun() && (client.putOff != null || parser.next())) {
         engine.run(currentCommand);
+      }
+      if (!client.isLoggedIn()
+          && client.putOff == null
+          && parser.bufferedBytes() > MAX_BYTES_BEFORE_LOGIN
+          && mayRun()) {
+        throw RespError.protocol(
+            "a command before the login may take at most " + MAX_BYTES_BEFORE_LOGIN + " bytes");
       }
     } catch (RespError notResp) {
       out.beginReply();
@@ -159,8 +174,7 @@ final class RespConnection implements Client.Wire {
     stalled = waiting;
     flush();
     if (quitting || (inputEnded && (client.blocked != null || (!waiting && !paused)))) {
-      disconnected();
-      engine.whenDurable(this::closeWhenWritten);
+      hangUp();
       return;
     }
     if (stalled && engine.isCongested()) {
@@ -184,6 +198,7 @@ final class RespConnection implements Client.Wire {
     return !engine.isStopped()
         && client.blocked == null
         && !client.waiter.isWaiting()
+        && !client.isLoggingIn()
         && !quitting
         && outbox.bytes() + out.length() < engine.limits().replyBytes() / 8
         && !engine.isCongested()

@@ -36,8 +36,20 @@ final class RespError extends RuntimeException {
     if (refusal.code() == ErrorCode.MEMORY_FULL) {
       return overLimit("OOM command not allowed when used memory > 'maxmemory'.");
     }
-    String code = refusal.code() == ErrorCode.DISK_FULL ? "DISKFULL " : "ERR ";
+    if (refusal.code() == ErrorCode.UNAUTHENTICATED) {
+      return wrongPassword();
+    }
+    String code =
+        switch (refusal.code()) {
+          case DISK_FULL -> "DISKFULL ";
+          case PERMISSION_DENIED -> "NOPERM ";
+          default -> "ERR ";
+        };
     return overLimit(code + quote(Name.of(String.valueOf(refusal.getMessage()))));
+  }
+
+  static RespError wrongPassword() {
+    return new RespError("WRONGPASS invalid username-password pair or user is disabled.");
   }
 
   static RespError syntax() {

@@ -3,6 +3,8 @@ package io.sluice.broker.resp;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
+import io.sluice.broker.access.Logins;
+import io.sluice.broker.access.Tls;
 import io.sluice.broker.engine.Engine;
 import io.sluice.broker.engine.Port;
 import io.vertx.core.Future;
@@ -12,10 +14,12 @@ import io.vertx.core.internal.net.NetSocketInternal;
 import io.vertx.core.net.NetServer;
 import io.vertx.core.net.NetServerOptions;
 import io.vertx.core.net.NetSocket;
+import io.vertx.core.net.ServerSSLOptions;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -34,17 +38,26 @@ public final class RespPort implements Port {
 
   private boolean closing;
 
-  public RespPort(Vertx vertx, Engine engine) {
+  public RespPort(Vertx vertx, Engine engine, Logins logins, @Nullable ServerSSLOptions tls) {
     this.engine = engine;
-    this.clients = new Clients(engine);
-    this.server = vertx.createNetServer(new NetServerOptions().setTcpKeepAlive(true));
-    this.dispatcher = new Dispatcher(engine, clients, server::actualPort);
+    this.clients = new Clients(engine, logins);
+    NetServerOptions options = new NetServerOptions().setTcpKeepAlive(true);
+    Tls.apply(tls, options);
+    this.server = vertx.createNetServer(options);
+    server.exceptionHandler(e -> LOG.debug("A RESP connection failed", e));
+    this.dispatcher = new Dispatcher(engine, logins, clients, server::actualPort);
     server.connectHandler(this::accept);
+    engine.openConnections().report("resp", open::size);
   }
 
   @Override
   public Future<Integer> listen(String host, int port) {
     return server.listen(port, host).map(NetServer::actualPort);
+  }
+
+  @Override
+  public Future<?> renewTls(ServerSSLOptions tls) {
+    return server.updateSSLOptions(tls);
   }
 
   @Override

@@ -2,6 +2,7 @@ package io.sluice.broker.resp;
 
 import io.sluice.broker.keyspace.Keyspace;
 import io.sluice.broker.stream.Stream;
+import io.sluice.broker.user.Right;
 import java.time.Instant;
 import java.util.List;
 
@@ -28,28 +29,33 @@ final class ServerCommands {
     table
         .add("time", 1, ServerCommands::time)
         .flags("loading stale fast")
+        .needs(Need.LOGIN)
         .does("Gives the server's time.");
     table
         .add("wait", 3, ServerCommands::waitForReplicas)
         .flags("blocking")
         .alsoIn("@connection")
         .takes("replicas milliseconds")
+        .needs(Need.LOGIN)
         .does("Waits for replicas to have this connection's writes.");
     table.addParent("memory", "Reports on memory.");
     table
         .add("memory|usage", -3, ServerCommands::memoryUsage)
         .flags("readonly")
         .takes("key [SAMPLES count]", "RO")
+        .needs(Right.MONITOR)
         .does("Gives the bytes that a stream takes.");
     table.addParent("latency", "Reports on the latency monitor.");
     table
         .add("latency|latest", 2, (args, client) -> client.out().array(0))
         .flags("admin noscript loading stale")
+        .needs(Need.LOGIN)
         .does("Lists its events. It is always off, so there are none.");
     table.addParent("module", "Reports on modules.");
     table
         .add("module|list", 2, (args, client) -> client.out().array(0))
         .flags("admin noscript")
+        .needs(Need.LOGIN)
         .does("Lists the modules, of which there are none.");
   }
 

@@ -10,6 +10,7 @@ import io.sluice.broker.stream.PendingFilter;
 import io.sluice.broker.stream.PendingRun;
 import io.sluice.broker.stream.Ranges;
 import io.sluice.broker.stream.Stream;
+import io.sluice.broker.user.Right;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -29,16 +30,19 @@ final class StreamInfoCommands {
         .add("xinfo|stream", -3, StreamInfoCommands::stream)
         .flags("readonly")
         .takes("key [FULL [COUNT count]]", "RO access")
+        .needs(Right.CONSUME)
         .does("Describes a stream.");
     table
         .add("xinfo|groups", 3, StreamInfoCommands::groups)
         .flags("readonly")
         .takes("key", "RO access")
+        .needs(Right.MONITOR)
         .does("Describes a stream's groups.");
     table
         .add("xinfo|consumers", 4, StreamInfoCommands::consumers)
         .flags("readonly")
         .takes("key group", "RO access")
+        .needs(Right.MONITOR)
         .does("Describes a group's consumers.");
   }
 

@@ -7,6 +7,7 @@ import io.sluice.broker.resp.ReadRequest.Source;
 import io.sluice.broker.stream.Group;
 import io.sluice.broker.stream.StreamKey;
 import io.sluice.broker.topic.BrokerException;
+import io.sluice.broker.user.Right;
 import java.util.List;
 
 /**
@@ -38,6 +39,7 @@ final class StreamRead extends BlockedCommand implements BlockedReader {
         .add("xread", -4, (args, client) -> start(args, client, false))
         .flags("readonly blocking movablekeys")
         .takes(OPTIONS + " STREAMS key... id...", "RO access")
+        .needs(Right.CONSUME)
         .does("Reads or waits for entries after an ID.");
     table
         .add("xreadgroup", -7, (args, client) -> start(args, client, true))
@@ -47,6 +49,7 @@ final class StreamRead extends BlockedCommand implements BlockedReader {
                 + OPTIONS
                 + " [CLAIM min-idle-time] [NOACK] STREAMS key... id...",
             "RO access")
+        .needs(Right.CONSUME)
         .does("Reads or waits for entries as one of a group's consumers.");
   }
 

@@ -4,6 +4,7 @@ import io.sluice.broker.stream.EntryId;
 import io.sluice.broker.stream.IdRefusal;
 import io.sluice.broker.stream.IdempotentIds;
 import io.sluice.broker.stream.Stream;
+import io.sluice.broker.user.Right;
 import java.util.List;
 import java.util.OptionalLong;
 
@@ -16,16 +17,19 @@ final class StreamSettingCommands {
         .add("xsetid", -3, StreamSettingCommands::xsetid)
         .flags("write denyoom fast")
         .takes("key id [ENTRIESADDED count] [MAXDELETEDID id]", "RW update")
+        .needs(Right.ADMIN)
         .does("Sets a stream's last ID and counters.");
     table
         .add("xcfgset", -2, StreamSettingCommands::xcfgset)
         .flags("write fast")
         .takes("key [IDMP-DURATION seconds] [IDMP-MAXSIZE count]", "RW update")
+        .needs(Right.ADMIN)
         .does("Sets how long and how many idempotent IDs are remembered.");
     table
         .add("xidmprecord", 5, StreamSettingCommands::xidmprecord)
         .flags("write denyoom fast")
         .takes("key producer token id", "RW update")
+        .needs(Right.ADMIN)
         .does("Gives an existing entry an idempotent ID.");
   }
 

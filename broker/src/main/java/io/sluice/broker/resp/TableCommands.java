@@ -19,31 +19,40 @@ final class TableCommands {
   }
 
   void addTo(CommandTable.Section table) {
-    table.add("command", -1, this::info).flags(FLAGS).does("Describes every command.");
+    table
+        .add("command", -1, this::info)
+        .flags(FLAGS)
+        .needs(Need.LOGIN)
+        .does("Describes every command.");
     table.addHelp("command");
     table
         .add("command|count", 2, (args, client) -> client.out().integer(commands.topLevel().size()))
         .flags(FLAGS)
+        .needs(Need.LOGIN)
         .does("Counts the commands.");
     table
         .add("command|list", -2, this::list)
         .flags(FLAGS)
         .takes("[FILTERBY <MODULE name|ACLCAT category|PATTERN pattern>]")
+        .needs(Need.LOGIN)
         .does("Names the commands.");
     table
         .add("command|info", -2, this::info)
         .flags(FLAGS)
         .takes("[name...]")
+        .needs(Need.LOGIN)
         .does("Gives the flags and key positions of commands.");
     table
         .add("command|docs", -2, this::docs)
         .flags(FLAGS)
         .takes("[name...]")
+        .needs(Need.LOGIN)
         .does("Gives the summaries and arguments of commands.");
     table
         .add("command|getkeys", -3, this::getKeys)
         .flags(FLAGS)
         .takes("command [argument...]")
+        .needs(Need.LOGIN)
         .does("Finds the keys in a command.");
   }
 

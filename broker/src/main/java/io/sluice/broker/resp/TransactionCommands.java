@@ -1,6 +1,7 @@
 package io.sluice.broker.resp;
 
 import io.sluice.broker.topic.BrokerException;
+import io.sluice.broker.user.Right;
 
 /** MULTI, EXEC, DISCARD, WATCH and UNWATCH. An EXEC is one operation, and so one journal frame. */
 final class TransactionCommands {
@@ -23,24 +24,32 @@ final class TransactionCommands {
         .add("multi", 1, TransactionCommands::multi)
         .flags(FLAGS)
         .inTransaction(Command.InTransaction.NEVER_QUEUED)
+        .needs(Need.LOGIN)
         .does("Begins a transaction.");
     table
         .add("exec", 1, this::exec)
         .flags("noscript loading stale skip_slowlog")
         .inTransaction(Command.InTransaction.NEVER_QUEUED)
+        .needs(Need.LOGIN)
         .does("Runs the queued commands as one operation.");
     table
         .add("discard", 1, TransactionCommands::discard)
         .flags(FLAGS)
         .inTransaction(Command.InTransaction.NEVER_QUEUED)
+        .needs(Need.LOGIN)
         .does("Drops the queued commands.");
     table
         .add("watch", -2, TransactionCommands::watch)
         .flags(FLAGS)
         .inTransaction(Command.InTransaction.NEVER_QUEUED)
         .takes("key...", "RO")
+        .needs(Right.MONITOR)
         .does("Makes the next EXEC do nothing if one of the keys changes first.");
-    table.add("unwatch", 1, TransactionCommands::unwatch).flags(FLAGS).does("Stops watching keys.");
+    table
+        .add("unwatch", 1, TransactionCommands::unwatch)
+        .flags(FLAGS)
+        .needs(Need.LOGIN)
+        .does("Stops watching keys.");
   }
 
   /** An EXEC that is refused still ends the transaction. */

@@ -7,6 +7,7 @@ import io.sluice.broker.keyspace.Layout;
 import io.sluice.broker.stream.Stream;
 import io.sluice.broker.topic.BrokerState;
 import io.sluice.broker.topic.ProducerTable;
+import io.sluice.broker.user.User;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -43,12 +44,21 @@ final class Capture implements ItemSink {
     this.sliceBytes = sliceBytes;
     List<ProducerTable.History> producers = state.producers().histories();
     later(sink -> producers.forEach(history -> write(history, sink.next())));
+    List<User> users = List.copyOf(state.users().all().values());
+    if (!users.isEmpty()) {
+      later(sink -> users.forEach(user -> write(user, sink.next())));
+    }
     for (Keyspace keyspace : keyspaces) {
       List<Layout> layouts = List.copyOf(keyspace.layouts().all().values());
       if (!layouts.isEmpty()) {
         later(sink -> layouts.forEach(layout -> write(keyspace.database(), layout, sink.next())));
       }
     }
+  }
+
+  private static void write(User user, ByteWriter out) {
+    out.writeByte(CheckpointFile.USER);
+    user.writeTo(out);
   }
 
   private static void write(int database, Layout layout, ByteWriter out) {

@@ -29,6 +29,7 @@ final class CheckpointFile implements ItemSink {
   static final int STREAM = 1;
   static final int PRODUCER = 2;
   static final int LAYOUT = 3;
+  static final int USER = 4;
 
   private final Disk disk;
   private final FileHeader header;

@@ -7,6 +7,7 @@ import io.sluice.broker.keyspace.Keyspace;
 import io.sluice.broker.keyspace.Layout;
 import io.sluice.broker.topic.BrokerState;
 import io.sluice.broker.topic.ProducerTable;
+import io.sluice.broker.user.User;
 import io.sluice.protocol.Limits;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -73,6 +74,7 @@ final class CheckpointReader implements ItemSource {
               .get(record.readInt(Limits.DATABASES - 1))
               .layouts()
               .restore(Layout.readFrom(record));
+      case CheckpointFile.USER -> state.users().restore(User.readFrom(record));
       case CheckpointFile.END -> {}
       default -> throw new MalformedBytes("record type " + kind + " is unknown");
     }

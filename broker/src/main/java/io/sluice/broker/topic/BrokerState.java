@@ -2,6 +2,7 @@ package io.sluice.broker.topic;
 
 import io.sluice.broker.keyspace.Databases;
 import io.sluice.broker.stream.BlockStore;
+import io.sluice.broker.user.Users;
 import io.sluice.protocol.Limits;
 import java.util.List;
 import java.util.function.LongPredicate;
@@ -10,6 +11,7 @@ import java.util.function.LongPredicate;
 public final class BrokerState {
   private final Databases databases;
   private final ProducerTable producers;
+  private final Users users;
   private final Budget budget;
   private final List<Topics> topics;
 
@@ -17,6 +19,7 @@ public final class BrokerState {
       TopicEffects effects, BlockStore blocks, long memoryLimitBytes, LongPredicate diskHasRoom) {
     this.databases = new Databases(Limits.DATABASES, effects, blocks);
     this.producers = new ProducerTable(effects, databases.memory());
+    this.users = new Users(effects, databases.memory());
     this.budget = new Budget(databases.memory(), memoryLimitBytes, diskHasRoom);
     this.topics =
         databases.all().stream().map(keyspace -> new Topics(keyspace, producers, budget)).toList();
@@ -28,6 +31,10 @@ public final class BrokerState {
 
   public ProducerTable producers() {
     return producers;
+  }
+
+  public Users users() {
+    return users;
   }
 
   public Budget budget() {

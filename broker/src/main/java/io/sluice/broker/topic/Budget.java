@@ -133,7 +133,8 @@ public final class Budget {
     admitGroups((long) count * PendingList.SPLIT_ENTRY_BYTES);
   }
 
-  void admitGroups(long bytes) {
+  /** Checks that there is room for state that consumers need, which outlasts that for publishes. */
+  public void admitGroups(long bytes) {
     admit(usedBytes() + bytes, deliveryLimitBytes, DELIVERY_REMEDY);
   }
 

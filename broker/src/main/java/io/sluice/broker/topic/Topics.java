@@ -11,6 +11,7 @@ import io.sluice.broker.stream.EntryId;
 import io.sluice.broker.stream.Group;
 import io.sluice.broker.stream.Policy;
 import io.sluice.broker.stream.Stream;
+import io.sluice.broker.stream.Timetable;
 import io.sluice.protocol.Limits;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -70,16 +72,26 @@ public final class Topics {
     return keyspace.layouts().placeOf(group.stream().key());
   }
 
+  /** Returns the topic of which a key is a partition or the delayed messages, or else the key. */
+  public Name ownerOf(Name key) {
+    Stream stream = keyspace.get(key);
+    Timetable timetable = stream == null ? null : stream.timetable();
+    return keyspace.layouts().placeOf(timetable == null ? key : timetable.mark().topic()).topic();
+  }
+
   /**
    * Returns up to {@code limit} topics' names, from one on. A partition is not listed by itself.
    */
-  public NavigableSet<Name> names(Name from, int limit) {
+  public NavigableSet<Name> names(Name from, int limit, Predicate<Name> wanted) {
     NavigableSet<Name> names = new TreeSet<>();
     keyspace.streams().tailMap(from, true).keySet().stream()
-        .filter(key -> !isPartition(key))
+        .filter(key -> !isPartition(key) && wanted.test(key))
         .limit(limit)
         .forEach(names::add);
-    keyspace.layouts().all().tailMap(from, true).keySet().stream().limit(limit).forEach(names::add);
+    keyspace.layouts().all().tailMap(from, true).keySet().stream()
+        .filter(wanted)
+        .limit(limit)
+        .forEach(names::add);
     while (names.size() > limit) {
       names.pollLast();
     }

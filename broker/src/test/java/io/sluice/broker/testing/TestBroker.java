@@ -3,6 +3,7 @@ package io.sluice.broker.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.sluice.broker.cli.Broker;
+import io.sluice.broker.cli.Security;
 import io.sluice.broker.storage.Fsync;
 import io.sluice.broker.storage.StorageLimits;
 import java.io.IOException;
@@ -23,6 +24,7 @@ public final class TestBroker implements AutoCloseable {
   private final LongFunction<StorageLimits> storageLimits;
   private final List<Throwable> failures = new CopyOnWriteArrayList<>();
   private Broker.Ports ports = new Broker.Ports(0, 0, 0);
+  private Security security = Security.DEFAULT;
   private Broker broker;
 
   public TestBroker(Path dataDir) {
@@ -58,7 +60,13 @@ public final class TestBroker implements AutoCloseable {
     broker =
         Broker.start(
             new Broker.Settings(
-                dataDir, "127.0.0.1", ports, memoryLimitBytes, Fsync.ALWAYS, storageLimits),
+                dataDir,
+                "127.0.0.1",
+                ports,
+                memoryLimitBytes,
+                Fsync.ALWAYS,
+                storageLimits,
+                security),
             failures::add);
     ports = broker.ports();
   }
@@ -70,6 +78,12 @@ public final class TestBroker implements AutoCloseable {
   public void restart() {
     stop();
     start();
+  }
+
+  public TestBroker restartWith(Security chosen) {
+    security = chosen;
+    restart();
+    return this;
   }
 
   public Broker.Ports ports() {

@@ -1,5 +1,6 @@
 package io.sluice.client.internal;
 
+import io.sluice.client.ClientBuilder;
 import io.sluice.client.SluiceException;
 import io.sluice.v1.BackupChunk;
 import io.vertx.core.buffer.Buffer;
@@ -11,7 +12,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Fetches one backup from a broker, for the command line. */
 public final class BackupClient implements AutoCloseable {
-  private static final long PING_DEADLINE_MS = 60_000;
 
   /** The first chunk waits for a checkpoint, and perhaps for the one before it. */
   private static final long SILENCE_MS = 300_000;
@@ -24,8 +24,24 @@ public final class BackupClient implements AutoCloseable {
 
   private final Channel channel;
 
-  public BackupClient(String url) {
-    this.channel = new Channel(ServerUrl.parse(url), PING_DEADLINE_MS, null);
+  private BackupClient(Channel channel) {
+    this.channel = channel;
+  }
+
+  /** The settings of a backup's connection. */
+  public static final class Builder extends ClientBuilder<Builder> {
+    public Builder(String url) {
+      super(url);
+    }
+
+    public BackupClient connect() {
+      return new BackupClient(openChannel());
+    }
+
+    @Override
+    protected Builder self() {
+      return this;
+    }
   }
 
   public CompletableFuture<Void> ping() {

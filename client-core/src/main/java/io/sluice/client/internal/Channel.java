@@ -57,13 +57,13 @@ public final class Channel {
   private final CompletableFuture<@Nullable Void> shutDown = new CompletableFuture<>();
   private final CompletableFuture<@Nullable Void> closed = new CompletableFuture<>();
 
-  public Channel(ServerUrl url, long deadlineMs, @Nullable Vertx shared) {
+  public Channel(Endpoint endpoint, long deadlineMs, @Nullable Vertx shared) {
     this.deadlineMs = deadlineMs;
     this.ownsVertx = shared == null;
     this.vertx = (VertxInternal) (shared != null ? shared : privateVertx());
     // The caller's own context might be a worker's, or end with its verticle.
     this.context = vertx.createEventLoopContext();
-    this.links = new Links(this, vertx, url);
+    this.links = new Links(this, vertx, endpoint);
     if (!vertx.closeFuture().add(vertxCloseHook)) {
       throw new IllegalStateException("The Vert.x instance is closed.");
     }

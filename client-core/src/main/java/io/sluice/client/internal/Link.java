@@ -10,6 +10,7 @@ import io.vertx.core.net.SocketAddress;
 import io.vertx.grpc.client.GrpcClient;
 import io.vertx.grpc.client.GrpcClientOptions;
 import io.vertx.grpc.client.GrpcClientRequest;
+import java.util.Map;
 
 /**
  * One connection to one server, made again when it is lost. It has a Vert.x client to itself
@@ -21,15 +22,16 @@ final class Link {
 
   final SocketAddress server;
   private final GrpcClient grpc;
-  private final int database;
+  private final Map<String, String> metadata;
   private int calls;
 
   /** Call this on the channel's thread: Vert.x closes the client with the context that made it. */
-  Link(Vertx vertx, SocketAddress server, int database) {
-    this.database = database;
+  Link(Vertx vertx, SocketAddress server, Endpoint endpoint) {
+    this.metadata = endpoint.metadata();
     this.server = server;
     HttpClientOptions http =
-        new HttpClientOptions()
+        endpoint
+            .secure(new HttpClientOptions())
             .setHttp2ClearTextUpgrade(false)
             .setTcpKeepAlive(true)
             .setHttp2ConnectionWindowSize(Http2.CONNECTION_WINDOW_BYTES)
@@ -51,9 +53,7 @@ final class Link {
         .compose(ignored -> grpc.request(server))
         .map(
             call -> {
-              if (database != 0) {
-                call.headers().set(Http2.DATABASE_HEADER, Integer.toString(database));
-              }
+              metadata.forEach(call.headers()::set);
               return call.fullMethodName(rpc.fullName);
             });
   }

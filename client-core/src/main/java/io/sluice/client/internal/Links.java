@@ -19,15 +19,15 @@ final class Links {
   private final Channel channel;
   private final Vertx vertx;
   private final List<SocketAddress> servers;
-  private final int database;
+  private final Endpoint endpoint;
   private final List<Link> links = new ArrayList<>();
   private int serverIndex;
 
-  Links(Channel channel, Vertx vertx, ServerUrl url) {
+  Links(Channel channel, Vertx vertx, Endpoint endpoint) {
     this.channel = channel;
     this.vertx = vertx;
-    this.servers = url.servers();
-    this.database = url.database();
+    this.servers = endpoint.url().servers();
+    this.endpoint = endpoint;
   }
 
   int serverCount() {
@@ -72,7 +72,7 @@ final class Links {
         return link;
       }
     }
-    Link link = new Link(vertx, servers.get(serverIndex), database);
+    Link link = new Link(vertx, servers.get(serverIndex), endpoint);
     links.add(link);
     return link;
   }

@@ -1,32 +1,37 @@
 package io.sluice.client.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.sluice.protocol.Limits;
 import io.vertx.core.net.SocketAddress;
+import java.net.URLDecoder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
-/** What a URL names: {@code sluice://host[:port][,host[:port]...][/database]}. */
-public record ServerUrl(List<SocketAddress> servers, int database) {
+/**
+ * What a URL names: {@code sluice[s]://[user:password@]host[:port][,host[:port]...][/database]}.
+ */
+public record ServerUrl(
+    boolean tls, @Nullable Credentials credentials, List<SocketAddress> servers, int database) {
   private static final int DEFAULT_PORT = 7400;
   private static final int MAX_PORT = 65_535;
-  private static final Pattern URL = Pattern.compile("(?i)sluice://([^/?#]+)(?:/([0-9]{1,5})?)?");
+  private static final Pattern URL =
+      Pattern.compile(
+          "(?i)sluice(?<tls>s)?://(?:(?<login>.*)@)?(?<servers>[^/?#@]+)(?:/(?<database>[0-9]{1,5})?)?");
   private static final Pattern SERVER =
       Pattern.compile("(?:\\[([0-9A-Fa-f:.]+)]|([A-Za-z0-9_.-]+))(?::([0-9]{1,5}))?");
 
   /** No error quotes the URL, which may hold a password. */
   public static ServerUrl parse(String url) {
-    if (url.contains("@")) {
-      throw new IllegalArgumentException(
-          "The URL has a user or password, and this version of Sluice has no logins.");
-    }
     Matcher whole = URL.matcher(url.strip());
     if (!whole.matches()) {
       throw malformed();
     }
     List<SocketAddress> servers = new ArrayList<>();
-    for (String server : whole.group(1).split(",", -1)) {
+    for (String server : whole.group("servers").split(",", -1)) {
       Matcher parts = SERVER.matcher(server);
       if (!parts.matches()) {
         throw malformed();
@@ -37,14 +42,33 @@ public record ServerUrl(List<SocketAddress> servers, int database) {
               Checks.range("The URL's port", port, 1, MAX_PORT),
               parts.group(1) != null ? parts.group(1) : parts.group(2)));
     }
-    int database = whole.group(2) == null ? 0 : Integer.parseInt(whole.group(2));
+    int database = whole.group("database") == null ? 0 : Integer.parseInt(whole.group("database"));
     return new ServerUrl(
+        whole.group("tls") != null,
+        whole.group("login") == null ? null : credentialsIn(whole.group("login")),
         List.copyOf(servers),
         Checks.range("The URL's database", database, 0, Limits.DATABASES - 1));
   }
 
+  private static Credentials credentialsIn(String login) {
+    int colon = login.indexOf(':');
+    if (colon < 0) {
+      throw new IllegalArgumentException("The URL's login must have the form user:password@.");
+    }
+    try {
+      return new Credentials(decode(login.substring(0, colon)), decode(login.substring(colon + 1)));
+    } catch (IllegalArgumentException quotesThePassword) {
+      throw new IllegalArgumentException(
+          "A '%' in the URL's user or password must be written as %25.");
+    }
+  }
+
+  private static String decode(String percentEncoded) {
+    return URLDecoder.decode(percentEncoded.replace("+", "%2B"), UTF_8);
+  }
+
   private static IllegalArgumentException malformed() {
     return new IllegalArgumentException(
-        "The URL must have the form sluice://host[:port][/database], such as sluice://localhost:7400.");
+        "The URL must have the form sluice://[user:password@]host[:port][/database], such as sluice://localhost:7400, or sluices:// for TLS.");
   }
 }

@@ -27,7 +27,8 @@ class ServerUrlTest {
         "",
         "localhost:7400",
         "redis://localhost",
-        "sluices://localhost",
+        "sluice://user@localhost",
+        "sluice://user:100%@localhost",
         "sluice://",
         "sluice://a,",
         "sluice://a:0",
@@ -42,9 +43,28 @@ class ServerUrlTest {
   }
 
   @Test
-  void aPasswordIsNeverRepeated() {
+  void aLoginMayHoldAnyCharacter() {
+    ServerUrl url = ServerUrl.parse("sluices://ops%40eu:a+b:c/d@e%25%C3%A9@host/2");
+
+    assertThat(url.tls()).isTrue();
+    assertThat(url.credentials()).isEqualTo(new Credentials("ops@eu", "a+b:c/d@e%é"));
+    assertThat(url.servers()).singleElement().hasToString("host:7400");
+    assertThat(url.database()).isEqualTo(2);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "sluice://me:secret@host:x",
+        "sluice://me:%secret@host",
+        "sluice://secret@host",
+        "sluice://me:secret"
+      })
+  void aPasswordIsNeverRepeated(String url) {
     assertThatIllegalArgumentException()
-        .isThrownBy(() -> ServerUrl.parse("sluice://me:secret@host"))
-        .withMessageNotContaining("secret");
+        .isThrownBy(() -> ServerUrl.parse(url))
+        .withMessageNotContaining("secret")
+        .withNoCause();
+    assertThat(ServerUrl.parse("sluice://me:secret@host").toString()).doesNotContain("secret");
   }
 }

@@ -1,0 +1,5 @@
+/** Who a client is, and what it may do. Every port asks here. */
+@NullMarked
+package io.sluice.broker.access;
+
+import org.jspecify.annotations.NullMarked;
