@@ -135,10 +135,20 @@ public final class Dispatch implements PendingWatcher {
     if (!group.hasUnread() || room() == 0 || restUntilMs == nowMs + 1) {
       return false;
     }
-    return !group.hasPolicy()
-        || (group.pending().unownedCount() < bounds.heldLimit(group)
-            && bounds.readLimit(group).isAfter(group.position())
-            && !hasPendingAhead());
+    return !group.hasPolicy() || (isWithinBounds(group, bounds) && !hasPendingAhead());
+  }
+
+  /** Tells whether there are new messages that a limit would keep from any consumer. */
+  public static boolean isAtLimit(Group group, Bounds bounds) {
+    boolean heldBack =
+        group.hasPolicy()
+            && (group.inFlight() >= group.policy().maxInFlight() || !isWithinBounds(group, bounds));
+    return (heldBack || !bounds.hasRoomForNew(group)) && group.hasUnread();
+  }
+
+  private static boolean isWithinBounds(Group group, Bounds bounds) {
+    return group.pending().unownedCount() < bounds.heldLimit(group)
+        && bounds.readLimit(group).isAfter(group.position());
   }
 
   /** That is so only for a moment, after the group has been moved back. */

@@ -122,6 +122,11 @@ public final class Engine {
     return storage.figures();
   }
 
+  /** Returns the times from each frame's first change until it was committed. */
+  public Histogram.Reading commitLatency() {
+    return commits.latency();
+  }
+
   public Backup beginBackup(Backup.Receiver receiver) {
     return storage.beginBackup(receiver);
   }

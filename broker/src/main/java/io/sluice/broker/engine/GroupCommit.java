@@ -21,11 +21,17 @@ final class GroupCommit {
   private final EffectWriter effects;
   private final int keptBufferBytes;
   private final LongConsumer onDurable;
+  private final Histogram latency = new Histogram();
 
   /** The frame that the journal is writing, or an empty buffer for the next. */
   private ByteWriter writing = new ByteWriter(4096);
 
   private long startedPosition;
+
+  /** When the open frame got its first change, if it is {@link #opened}. */
+  private long openedAtNanos;
+
+  private boolean opened;
   private boolean busy;
   private boolean stopped;
 
@@ -51,7 +57,15 @@ final class GroupCommit {
     return (long) effects.frameBytes() + writing.length();
   }
 
+  Histogram.Reading latency() {
+    return latency.read();
+  }
+
   void commitSoon() {
+    if (!opened && effects.frameBytes() > 0) {
+      opened = true;
+      openedAtNanos = System.nanoTime();
+    }
     if (!busy && effects.frameBytes() > 0) {
       busy = true;
       loop.execute(() -> commitWhenQuiet(0, MAX_POLLS));
@@ -77,11 +91,14 @@ final class GroupCommit {
     if (!stopped) {
       writing = effects.takeFrame(writing);
       startedPosition++;
-      journal.append(writing.reader(), this::committed);
+      opened = false;
+      long sinceNanos = openedAtNanos;
+      journal.append(writing.reader(), () -> committed(sinceNanos));
     }
   }
 
-  private void committed() {
+  private void committed(long sinceNanos) {
+    latency.add(System.nanoTime() - sinceNanos);
     writing.reset(keptBufferBytes);
     busy = false;
     commitSoon();

@@ -1,7 +1,8 @@
 package io.sluice.broker.engine;
 
 /** The state of storage at one moment. Counts run from the start of the process. */
-public record StorageFigures(Cache cache, Files files, Checkpoints checkpoints) {
+public record StorageFigures(
+    Cache cache, Files files, Checkpoints checkpoints, Histogram.Reading syncs) {
   /**
    * The block cache, and reads into it.
    *
@@ -19,6 +20,7 @@ public record StorageFigures(Cache cache, Files files, Checkpoints checkpoints) 
       long segmentBytes,
       long segmentBytesWritten,
       long journalBytes,
+      long diskBytes,
       long freeBytes,
       boolean full,
       boolean syncsEveryFrame) {}

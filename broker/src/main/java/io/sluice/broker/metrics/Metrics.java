@@ -1,78 +1,54 @@
 package io.sluice.broker.metrics;
 
-import io.micrometer.prometheusmetrics.PrometheusConfig;
-import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.sluice.broker.engine.Engine;
-import io.vertx.core.Future;
 import io.vertx.core.Vertx;
-import io.vertx.core.buffer.Buffer;
-import io.vertx.core.http.HttpHeaders;
+import io.vertx.core.WorkerExecutor;
 import io.vertx.core.http.HttpServerRequest;
-import io.vertx.core.http.HttpServerResponse;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import java.util.ArrayDeque;
+import java.util.Queue;
 
-/** Answers scrapes. Confined to the loop. */
+/**
+ * Gives scrapes their turns, so that their memory and CPU time are bounded. Confined to the loop.
+ */
 public final class Metrics {
-  private static final Logger LOG = LoggerFactory.getLogger(Metrics.class);
-  private static final String PROMETHEUS_TEXT = "text/plain; version=0.0.4; charset=utf-8";
+  /** With two, a client that has stopped reading holds up no other. */
+  private static final int MAX_RUNNING = 2;
 
-  private final Vertx vertx;
+  private static final int MAX_WAITING = 64;
+
   private final Engine engine;
-
-  /** The latest scrape, and the one that waits for it to end. */
-  private Future<Buffer> current = Future.succeededFuture();
-
-  private @Nullable Future<Buffer> queued;
+  private final WorkerExecutor renderer;
+  private final Queue<HttpServerRequest> waiting = new ArrayDeque<>();
+  private int running;
 
   public Metrics(Vertx vertx, Engine engine) {
-    this.vertx = vertx;
     this.engine = engine;
+    this.renderer = vertx.createSharedWorkerExecutor("sluice-metrics", 1);
   }
 
   /** Writes and ends the response, whatever happens. The caller has checked who is asking. */
   public void scrape(HttpServerRequest request) {
-    HttpServerResponse response = request.response();
-    nextScrape()
-        .onSuccess(text -> response.putHeader(HttpHeaders.CONTENT_TYPE, PROMETHEUS_TEXT).end(text))
-        .onFailure(
-            e -> {
-              LOG.error("A scrape failed", e);
-              response.setStatusCode(500).end("The scrape failed. See the broker's log.\n");
-            });
-  }
-
-  /** Requests that arrive during a scrape share the next one, so scrapes cannot pile up. */
-  private Future<Buffer> nextScrape() {
-    if (current.isComplete() && queued == null) {
-      current = scrape();
-      return current;
+    waiting.removeIf(earlier -> earlier.response().closed());
+    if (waiting.size() == MAX_WAITING) {
+      request.response().setStatusCode(503).end("Too many scrapes are waiting. Try again.\n");
+      return;
     }
-    if (queued == null) {
-      queued =
-          current.transform(
-              ended -> {
-                queued = null;
-                current = scrape();
-                return current;
-              });
+    waiting.add(request);
+    startNext();
+  }
+
+  private void startNext() {
+    while (running < MAX_RUNNING && !waiting.isEmpty()) {
+      HttpServerRequest request = waiting.remove();
+      if (!request.response().closed()) {
+        running++;
+        new Scrape(request, renderer).run(engine).onComplete(over -> ended());
+      }
     }
-    return queued;
   }
 
-  private Future<Buffer> scrape() {
-    BrokerGauges broker = BrokerGauges.of(engine);
-    return GroupScrape.run(engine)
-        .compose(groups -> vertx.executeBlocking(() -> render(groups, broker)));
-  }
-
-  /** A new registry each time holds exactly today's groups, and none that were deleted. */
-  private static Buffer render(List<GroupGauges> all, BrokerGauges broker) {
-    PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-    all.forEach(gauges -> gauges.registerIn(registry));
-    broker.registerIn(registry);
-    return Buffer.buffer(registry.scrape());
+  private void ended() {
+    running--;
+    startNext();
   }
 }

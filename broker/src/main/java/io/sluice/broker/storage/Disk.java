@@ -56,6 +56,10 @@ final class Disk {
     }
   }
 
+  long totalBytes() throws IOException {
+    return store.getTotalSpace();
+  }
+
   long freeBytes() throws IOException {
     return store.getUsableSpace();
   }

@@ -20,6 +20,7 @@ final class DiskSpace {
   private final Worker worker;
   private final LongSupplier unwrittenBytes;
   private final Segments segments;
+  private volatile long diskBytes;
   private long freeBytes;
   private long journaledBytes;
   private long takenWhenMeasured;
@@ -44,8 +45,13 @@ final class DiskSpace {
     this.worker = worker;
     this.unwrittenBytes = unwrittenBytes;
     this.segments = segments;
+    this.diskBytes = disk.totalBytes();
     this.freeBytes = disk.freeBytes();
     this.takenWhenMeasured = takenBytes();
+  }
+
+  long diskBytes() {
+    return diskBytes;
   }
 
   long freeBytes() {
@@ -113,6 +119,7 @@ final class DiskSpace {
               break;
             }
           }
+          diskBytes = disk.totalBytes(); // A volume can be enlarged.
           return disk.freeBytes();
         },
         measured -> {

@@ -194,10 +194,12 @@ public final class FileStorage implements Storage, Closeable {
             blocks.segments.fileBytes(),
             blocks.writer.writtenBytes(),
             parts.schedule.journaledBytes(),
+            parts.space.diskBytes(),
             parts.space.freeBytes(),
             blocks.writer.isStuck() || parts.space.isLow(),
             fsync == Fsync.ALWAYS),
-        parts.checkpoints.figures());
+        parts.checkpoints.figures(),
+        parts.journalWriter.syncTimes());
   }
 
   /** Waits for the work in hand, and closes the files. The engine must have stopped. */

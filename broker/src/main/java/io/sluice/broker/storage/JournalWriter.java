@@ -4,6 +4,7 @@ import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.sluice.broker.bytes.ByteReader;
+import io.sluice.broker.engine.Histogram;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -24,6 +25,7 @@ final class JournalWriter implements Closeable {
   private final Fsync fsync;
   private final ByteBuffer buffer;
   private final ByteBuffer zeros;
+  private final Histogram syncTimes = new Histogram();
   private DiskFile file;
 
   /** Null after a failed write, which may have left anything in the buffer. */
@@ -71,9 +73,15 @@ final class JournalWriter implements Closeable {
     return fileBytes;
   }
 
+  /** Where a frame is synced at once, its write counts too, since that may wait for the disk. */
+  Histogram.Reading syncTimes() {
+    return syncTimes.read();
+  }
+
   /** Stores a frame, and tells whether there was room. If not, the same frame must come next. */
   synchronized boolean write(ByteReader frame) throws IOException {
     FrameHeader header = FrameHeader.of(unsynced(), nextSequence, frame);
+    long startNanos = System.nanoTime();
     if (!disk.tryWrite(() -> append(header, frame))) {
       return false;
     }
@@ -85,6 +93,7 @@ final class JournalWriter implements Closeable {
         fileBytes = file.size();
       }
       file.sync();
+      syncTimes.add(System.nanoTime() - startNanos);
       syncedBelow = nextSequence;
     }
     return true;
@@ -111,7 +120,9 @@ final class JournalWriter implements Closeable {
       writtenBelow = nextSequence;
       current = file;
     }
+    long startNanos = System.nanoTime();
     current.sync();
+    syncTimes.add(System.nanoTime() - startNanos);
     synchronized (this) {
       syncedBelow = writtenBelow;
     }
