@@ -10,23 +10,49 @@ usage_error() {
   exit 2
 }
 
-# Sets $memory_mib from the arguments of `serve`, or else SLUICE_MEMORY, or else the machine.
+# Sets $memory_mib from the arguments of `serve`, or else SLUICE_MEMORY, or else the config file,
+# or else the machine.
 choose_memory() {
-  local size=${SLUICE_MEMORY:-} given=${SLUICE_MEMORY:+yes} previous= argument
+  local size=${SLUICE_MEMORY:-} named=${SLUICE_MEMORY:+SLUICE_MEMORY} config=${SLUICE_CONFIG:-}
+  local previous= argument
   for argument; do
-    if [[ $previous == --memory ]]; then
-      size=$argument given=yes
-    elif [[ $argument == --memory=* ]]; then
-      size=${argument#*=} given=yes
-    fi
-    previous=$argument
+    case $previous=$argument in
+      --memory=*) size=$argument named=--memory ;;
+      --config=*) config=$argument ;;
+      *=--memory=*) size=${argument#*=} named=--memory ;;
+      *=--config=*) config=${argument#*=} ;;
+    esac
+    previous=${argument%%=*}
+    [[ $previous == "$argument" ]] || previous=
   done
-  if [[ $given ]]; then parse_memory "$size"; else default_memory; fi
+  [[ $named ]] || read_memory_key "$config"
+  if [[ $named ]]; then parse_memory "$size" "$named"; else default_memory; fi
 }
 
+# Sets $size and $named if the file has the key. The broker reads it by the same rules, in
+# ConfigFile, and reports whatever else is wrong with it.
+read_memory_key() {
+  local line number=0 quoted="^(\"([^\"]*)\"|'([^']*)')[[:blank:]]*(#.*)?\$"
+  [[ -f $1 && -r $1 ]] || return 0
+  while IFS= read -r line; do
+    number=$((number + 1))
+    [[ ${line#$'\xef\xbb\xbf'} =~ ^[[:blank:]]*memory[[:blank:]]*=[[:blank:]]*(.*) ]] || continue
+    size=${BASH_REMATCH[1]} named="$1, line $number: the value of 'memory'"
+    if [[ $size =~ $quoted ]]; then
+      size=${BASH_REMATCH[2]}${BASH_REMATCH[3]}
+    else
+      size=${size%%[[:blank:]]#*}
+      size=${size%"${size##*[![:blank:]]}"}
+    fi
+    return 0
+  done < <(head -c 1048576 <"$1" | LC_ALL=C tr '\0' '?' |
+    LC_ALL=C awk '{ sub(/\r$/, ""); gsub(/\r/, "\n"); print }')
+}
+
+# Usage: parse_memory SIZE WHERE_IT_WAS_GIVEN
 parse_memory() {
   local pattern='^([0-9]{1,9})(\.([0-9]{1,3}))?([mMgGtT])([iI]?[bB]?)$' unit_mib thousandths
-  [[ $1 =~ $pattern ]] || usage_error "--memory '$1' is not a size such as 512m or 1.5g."
+  [[ $1 =~ $pattern ]] || usage_error "$2 is not a size such as 512m or 1.5g."
   case ${BASH_REMATCH[4]} in
     [mM]) unit_mib=1 ;;
     [gG]) unit_mib=$((1 << 10)) ;;
@@ -35,7 +61,7 @@ parse_memory() {
   thousandths=${BASH_REMATCH[3]:-}000
   memory_mib=$((10#${BASH_REMATCH[1]}${thousandths:0:3} * unit_mib / 1000))
   ((memory_mib >= min_memory_mib && memory_mib <= max_memory_mib)) ||
-    usage_error "--memory $1 is not from ${min_memory_mib}m to $((max_memory_mib >> 20))t."
+    usage_error "$2 is not from ${min_memory_mib}m to $((max_memory_mib >> 20))t."
 }
 
 default_memory() {

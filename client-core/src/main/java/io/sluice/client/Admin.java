@@ -29,6 +29,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -252,6 +253,16 @@ public final class Admin implements AutoCloseable {
    */
   public CompletableFuture<RedriveResult> redrive(
       String topic, String group, @Nullable MessageId first, @Nullable MessageId last) {
+    return redrive(topic, group, first, last, count -> {});
+  }
+
+  /** The same, and tells on the I/O thread, after each page, how many have been redriven so far. */
+  public CompletableFuture<RedriveResult> redrive(
+      String topic,
+      String group,
+      @Nullable MessageId first,
+      @Nullable MessageId last,
+      LongConsumer onProgress) {
     RedriveRequest.Builder request =
         RedriveRequest.newBuilder().setTopic(Checks.topic(topic)).setGroup(Checks.group(group));
     if (first != null) {
@@ -260,7 +271,7 @@ public final class Admin implements AutoCloseable {
     if (last != null) {
       request.setEnd(Ids.toWire(last));
     }
-    return Redrive.start(channel, request);
+    return Redrive.start(channel, request, onProgress);
   }
 
   /** Deletes a group, and forgets what it had pending. */

@@ -9,6 +9,7 @@ import io.sluice.v1.RedriveResponse;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.LongConsumer;
 
 /** Takes a redrive through its pages, one call at a time. */
 final class Redrive {
@@ -18,17 +19,20 @@ final class Redrive {
   private final CompletableFuture<RedriveResult> result = new CompletableFuture<>();
   private final Channel channel;
   private final RedriveRequest.Builder request;
+  private final LongConsumer onProgress;
   private long redriven;
   private long skipped;
   private long progressNanos = System.nanoTime();
 
-  private Redrive(Channel channel, RedriveRequest.Builder request) {
+  private Redrive(Channel channel, RedriveRequest.Builder request, LongConsumer onProgress) {
     this.channel = channel;
     this.request = request;
+    this.onProgress = onProgress;
   }
 
-  static CompletableFuture<RedriveResult> start(Channel channel, RedriveRequest.Builder request) {
-    Redrive redrive = new Redrive(channel, request);
+  static CompletableFuture<RedriveResult> start(
+      Channel channel, RedriveRequest.Builder request, LongConsumer onProgress) {
+    Redrive redrive = new Redrive(channel, request, onProgress);
     redrive.askForPage();
     return redrive.result;
   }
@@ -45,6 +49,7 @@ final class Redrive {
   private void onPage(RedriveResponse page) {
     redriven += page.getRedriven();
     skipped += page.getSkipped();
+    onProgress.accept(redriven);
     if (page.getRedriven() + page.getSkipped() > 0) {
       progressNanos = System.nanoTime();
     }

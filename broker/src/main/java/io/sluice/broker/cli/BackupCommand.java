@@ -18,25 +18,40 @@ import picocli.CommandLine.Parameters;
       "It holds everything that was confirmed before the command began."
     })
 final class BackupCommand implements Runnable {
+  private record Copy(CheckReport report, long bytes) {}
+
   @Mixin final ServerOption server = new ServerOption();
+  @Mixin final OutputOption output = new OutputOption();
 
   @Parameters(paramLabel = "DIR", description = "Where the copy goes. It must be missing or empty.")
   Path directory = Path.of("");
 
   @Override
   public void run() {
-    String summary;
+    Copy copy;
     try (BackupClient client = server.client(BackupClient.Builder::new).connect();
         ProgressLine progress = new ProgressLine()) {
       ServerOption.requireBroker(client.ping());
-      summary = copy(client, progress);
+      copy = copy(client, progress);
     } catch (IOException e) {
       throw Failure.to("write the backup to " + directory, e);
     }
-    System.out.println(summary);
+    if (output.json) {
+      output.show(
+          new Layout<Copy>()
+              .jsonOnly("directory", each -> directory)
+              .jsonOnly("topics", each -> each.report().topics())
+              .jsonOnly("messages", each -> each.report().messages())
+              .jsonOnly("bytes", Copy::bytes),
+          copy);
+    } else {
+      System.out.printf(
+          "Copied %s (%s) to %s, and verified the copy.%n",
+          copy.report().contents(), ProgressLine.size(copy.bytes()), directory);
+    }
   }
 
-  private String copy(BackupClient client, Progress progress) throws IOException {
+  private Copy copy(BackupClient client, Progress progress) throws IOException {
     try (BackupTarget target = new BackupTarget(directory)) {
       client.download(
           (path, bytes, totalBytes) -> {
@@ -44,8 +59,7 @@ final class BackupCommand implements Runnable {
             progress.update("Copying", target.bytes(), totalBytes);
           });
       CheckReport report = target.finish(CheckCommand.newCheck(progress));
-      return "Copied %s (%s) to %s, and verified the copy."
-          .formatted(report.contents(), ProgressLine.size(target.bytes()), directory);
+      return new Copy(report, target.bytes());
     }
   }
 }

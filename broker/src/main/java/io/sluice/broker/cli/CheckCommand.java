@@ -1,14 +1,18 @@
 package io.sluice.broker.cli;
 
 import io.sluice.broker.storage.CheckReport;
+import io.sluice.broker.storage.Damage;
 import io.sluice.broker.storage.DataCheck;
 import io.sluice.broker.storage.Progress;
 import io.sluice.broker.storage.StorageLimits;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** {@code sluice check}. */
@@ -22,6 +26,24 @@ import picocli.CommandLine.Option;
 final class CheckCommand implements Callable<Integer> {
   /** Half of this is the cache, which then holds the blocks that a usual journal makes. */
   private static final long MOST_MEMORY_BYTES = 256 << 20;
+
+  private static final Layout<Map.Entry<Damage, List<CheckReport.Loss>>> DAMAGE =
+      new Layout<Map.Entry<Damage, List<CheckReport.Loss>>>()
+          .jsonOnly("file", each -> each.getKey().file())
+          .jsonOnly("offset", each -> each.getKey().offset())
+          .jsonOnly("problem", each -> each.getKey().problem())
+          .jsonOnly("losses", Map.Entry::getValue);
+
+  private static final Layout<CheckReport> REPORT =
+      new Layout<CheckReport>()
+          .jsonOnly("sound", CheckReport::isClean)
+          .jsonOnly("topics", CheckReport::topics)
+          .jsonOnly("messages", CheckReport::messages)
+          .jsonOnly("damage", report -> DAMAGE.ofAll(List.copyOf(report.losses().entrySet())))
+          .jsonOnly("cautions", CheckReport::cautions)
+          .jsonOnly("unfinished_write", CheckReport::tornWrite);
+
+  @Mixin final OutputOption output = new OutputOption();
 
   @Option(
       names = "--data-dir",
@@ -56,7 +78,11 @@ final class CheckCommand implements Callable<Integer> {
           "The check needs as much heap as the broker. Give it more with SLUICE_JAVA_OPTS=-Xmx...",
           e);
     }
-    print(report);
+    if (output.json) {
+      output.show(REPORT, report);
+    } else {
+      print(report);
+    }
     return report.isClean() ? 0 : 1;
   }
 

@@ -3,7 +3,6 @@ package io.sluice.broker.cli;
 import io.sluice.client.Admin;
 import io.sluice.consumer.Consumer;
 import io.sluice.consumer.Nack;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,6 +26,8 @@ final class ConsumeCommand implements Runnable {
   private static final long STOP_TIMEOUT_SECONDS = 2;
 
   @Mixin final ServerOption server = new ServerOption();
+
+  @Mixin final OutputOption output = new OutputOption();
 
   @Parameters(paramLabel = "TOPIC", description = "The topic.")
   String topic = "";
@@ -56,7 +57,7 @@ final class ConsumeCommand implements Runnable {
       names = "--exec",
       paramLabel = "COMMAND",
       description =
-          "Runs a shell command with each value as its input. Exit status 0 acks the message, 65 sends it to dead letters, 75 has it come again at no cost, and others fail the attempt. --drain then waits for retries too.")
+          "Runs a shell command with each value as its input, or with --json each whole message. Exit status 0 acks the message, 65 sends it to dead letters, 75 has it come again at no cost, and others fail the attempt. --drain then waits for retries too.")
   @Nullable String exec;
 
   @Option(
@@ -88,7 +89,8 @@ final class ConsumeCommand implements Runnable {
     Duration patience =
         Units.time(
             "--timeout", timeout == null ? "1h" : timeout, 1, Duration.ofDays(30).toMillis());
-    MessageLines lines = new MessageLines(show);
+    MessageLines outcomes = new MessageLines(show);
+    Listing<PrintedMessage> lines = MessageLines.orJson(output, PrintedMessage.DELIVERED, show);
     Consumer.Builder consumer = server.client(Consumer::builder).name("sluice-cli");
     try (Admin admin = server.client(Admin::builder).connect()) {
       ServerOption.requireBroker(admin.ping());
@@ -97,7 +99,8 @@ final class ConsumeCommand implements Runnable {
           onSignal(reader, () -> {});
           printAll(reader, lines);
         } else {
-          ShellWorkers workers = new ShellWorkers(reader, lines, exec, patience);
+          ShellWorkers workers =
+              new ShellWorkers(reader, outcomes, new ShellRun.Recipe(exec, output.json), patience);
           onSignal(reader, workers::killAll);
           workers.run(workerCount);
         }
@@ -116,18 +119,24 @@ final class ConsumeCommand implements Runnable {
         : GroupReader.End.WHEN_NOTHING_PENDING;
   }
 
-  private static void printAll(GroupReader reader, MessageLines lines) {
-    for (GroupReader.Batch batch; (batch = reader.take(BATCH_MESSAGES)) != null; ) {
-      try {
-        lines.print(batch.messages);
-      } catch (IOException e) {
-        reader.nack(batch, Nack.release());
-        throw new Failure(
-            "Cannot write the output (%s). The last %d messages went back to the group."
-                .formatted(e.getMessage(), batch.messages.size()),
-            e);
+  private static void printAll(GroupReader reader, Listing<PrintedMessage> lines) {
+    long printed = 0;
+    try (ProgressLine progress = ProgressLine.besideOutput()) {
+      for (GroupReader.Batch batch; (batch = reader.take(BATCH_MESSAGES)) != null; ) {
+        try {
+          batch.messages.forEach(message -> lines.add(PrintedMessage.of(message)));
+          lines.flush();
+        } catch (Failure e) {
+          reader.nack(batch, Nack.release());
+          throw new Failure(
+              "%s The last %d messages went back to the group."
+                  .formatted(e.getMessage(), batch.messages.size()),
+              e);
+        }
+        reader.ack(batch);
+        printed += batch.messages.size();
+        progress.count("Messages", printed);
       }
-      reader.ack(batch);
     }
   }
 

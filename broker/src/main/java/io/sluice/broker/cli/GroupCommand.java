@@ -10,6 +10,7 @@ import java.time.format.DateTimeParseException;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
@@ -19,15 +20,28 @@ import picocli.CommandLine.Parameters;
     name = "group",
     description = "Shows groups, sets their policies, and moves or pauses them.")
 final class GroupCommand {
+  private static final Layout<GroupInfo.Member> CONSUMER =
+      new Layout<GroupInfo.Member>()
+          .column("CONSUMER", "consumer", GroupInfo.Member::name)
+          .column("PENDING", "pending", GroupInfo.Member::pending)
+          .column("IDLE", "idle_ms", GroupInfo.Member::idle);
+
+  private static final Layout<GroupInfo> PAGE = layout(true);
+
   @Command(
       name = "set",
       description = {
         "Changes a group's policy. A setting that is left out stays as it is.",
         "A missing topic or group is created, and a group with no policy gets one."
       })
-  void set(@Mixin ServerOption server, @Mixin GroupArguments group, @Mixin PolicyOptions options) {
+  void set(
+      @Mixin ServerOption server,
+      @Mixin OutputOption output,
+      @Mixin GroupArguments group,
+      @Mixin PolicyOptions options) {
     Policy changes = options.toChanges();
-    print(
+    output.show(
+        PAGE,
         server.ask(
             admin ->
                 options.noPolicy
@@ -35,34 +49,22 @@ final class GroupCommand {
                     : admin.setPolicy(group.topic, group.name, changes)));
   }
 
-  @Command(name = "list", description = "Shows how far behind each of a topic's groups is.")
+  @Command(name = "list", description = "Shows how far behind each group is.")
   void list(
       @Mixin ServerOption server,
-      @Parameters(paramLabel = "TOPIC", description = "The topic.") String topic) {
-    Table table = new Table().row("GROUP", "LAG", "PENDING", "HELD", "DEAD", "CONSUMERS", "STATE");
-    for (GroupInfo group : server.ask(admin -> admin.listGroups(topic))) {
-      table.row(
-          group.name(),
-          group.lag(),
-          group.pending(),
-          group.held(),
-          group.deadLetters(),
-          group.consumerCount(),
-          stateOf(group));
-    }
-    table.print();
+      @Mixin OutputOption output,
+      @Parameters(arity = "0..1", paramLabel = "TOPIC", description = "Only this topic's groups.")
+          @Nullable String topic) {
+    output.list(
+        layout(topic == null),
+        server.ask(admin -> topic == null ? admin.listGroups() : admin.listGroups(topic)));
   }
 
   @Command(name = "show", description = "Shows a group's figures, policy and consumers.")
-  void show(@Mixin ServerOption server, @Mixin GroupArguments group) {
-    GroupInfo info = server.ask(admin -> admin.describeGroup(group.topic, group.name));
-    print(info);
-    if (!info.consumers().isEmpty()) {
-      Table consumers = new Table().row().row("CONSUMER", "PENDING", "IDLE");
-      info.consumers()
-          .forEach(each -> consumers.row(each.name(), each.pending(), Units.roughly(each.idle())));
-      consumers.print();
-    }
+  void show(@Mixin ServerOption server, @Mixin OutputOption output, @Mixin GroupArguments group) {
+    output.show(
+        PAGE.detail("consumers", info -> CONSUMER.ofAll(info.consumers())),
+        server.ask(admin -> admin.describeGroup(group.topic, group.name)));
   }
 
   @Command(
@@ -70,6 +72,7 @@ final class GroupCommand {
       description = "Moves a group back or forward, and forgets what it has pending.")
   void seek(
       @Mixin ServerOption server,
+      @Mixin OutputOption output,
       @Mixin GroupArguments group,
       @Parameters(
               index = "2",
@@ -77,17 +80,17 @@ final class GroupCommand {
               description =
                   "start, end, a message's ID, a time such as 2026-03-01T09:00:00Z, or a time ago such as 2h. An ID moves only its partition.")
           String position) {
-    print(server.ask(seekTo(position, group.topic, group.name)));
+    output.show(PAGE, server.ask(seekTo(position, group.topic, group.name)));
   }
 
   @Command(name = "pause", description = "Stops a group's deliveries. Acks still count.")
-  void pause(@Mixin ServerOption server, @Mixin GroupArguments group) {
-    print(server.ask(admin -> admin.pause(group.topic, group.name)));
+  void pause(@Mixin ServerOption server, @Mixin OutputOption output, @Mixin GroupArguments group) {
+    output.show(PAGE, server.ask(admin -> admin.pause(group.topic, group.name)));
   }
 
   @Command(name = "resume", description = "Lets a paused group's deliveries go on.")
-  void resume(@Mixin ServerOption server, @Mixin GroupArguments group) {
-    print(server.ask(admin -> admin.resume(group.topic, group.name)));
+  void resume(@Mixin ServerOption server, @Mixin OutputOption output, @Mixin GroupArguments group) {
+    output.show(PAGE, server.ask(admin -> admin.resume(group.topic, group.name)));
   }
 
   @Command(
@@ -133,28 +136,32 @@ final class GroupCommand {
     }
   }
 
-  private static void print(GroupInfo group) {
-    Table table =
-        new Table()
-            .row("topic", group.topic())
-            .row("group", group.name())
-            .row("state", stateOf(group))
-            .row("lag", group.lag())
-            .row("pending", group.pending())
-            .row("in flight", group.inFlight())
-            .row("held", group.held())
-            .row("oldest unacked", Units.roughly(group.oldestUnacked()))
-            .row("dead letters", group.deadLetters() + " in " + group.deadLetterTopic())
-            .row(
-                "last delivered",
+  private static Layout<GroupInfo> layout(boolean withTopic) {
+    Layout<GroupInfo> empty = new Layout<>();
+    return (withTopic
+            ? empty.column("TOPIC", "topic", GroupInfo::topic)
+            : empty.jsonOnly("topic", GroupInfo::topic))
+        .column("GROUP", "group", GroupInfo::name)
+        .column("LAG", "lag", GroupInfo::lag)
+        .column("PENDING", "pending", GroupInfo::pending)
+        .detail("in_flight", GroupInfo::inFlight)
+        .column("HELD", "held", GroupInfo::held)
+        .detail("oldest_unacked_ms", GroupInfo::oldestUnacked)
+        .column("DEAD", "dead_letters", GroupInfo::deadLetters)
+        .detail("dead_letter_topic", GroupInfo::deadLetterTopic)
+        .column("CONSUMERS", "consumer_count", GroupInfo::consumerCount)
+        .column("STATE", "state", GroupCommand::stateOf)
+        .detail("last_delivered", GroupInfo::positions)
+        .shownAs(
+            group ->
                 group.positions().stream()
                     .map(MessageId::toString)
-                    .collect(Collectors.joining(" ")));
-    group
-        .policy()
-        .ifPresentOrElse(
-            policy -> PolicyOptions.describe(policy, table), () -> table.row("policy", "none"));
-    table.print();
+                    .collect(Collectors.joining(" ")))
+        .jsonOnly("delivered", GroupInfo::delivered)
+        .jsonOnly("redelivered", GroupInfo::redelivered)
+        .jsonOnly("acked", GroupInfo::acked)
+        .detail("policy", group -> group.policy().map(PolicyOptions.LAYOUT::of))
+        .shownAs(group -> group.policy().<Object>map(PolicyOptions.LAYOUT::of).orElse("none"));
   }
 
   private static String stateOf(GroupInfo group) {

@@ -59,6 +59,16 @@ final class LineFormat {
         description =
             "Keeps a carriage return at the end of a line, a byte-order mark, and spaces and quotes around a key.")
     boolean raw;
+
+    @Option(
+        names = "--json",
+        description =
+            "Each line is an object such as {\"key\":\"k\",\"value\":\"v\",\"headers\":{\"a\":\"1\"}}, as tail, consume and dlq list print them. The counts are printed as JSON too.")
+    boolean json;
+
+    LineReader.Kind kind() {
+      return json ? LineReader.Kind.JSON : raw ? LineReader.Kind.RAW : LineReader.Kind.TEXT;
+    }
   }
 
   private final String topic;
@@ -72,8 +82,13 @@ final class LineFormat {
     Main.refuseBoth(options.key != null, "--key", options.keySeparator != null, "--key-separator");
     Main.refuseBoth(
         options.dedupPrefix != null, "--dedup-prefix", options.dedupByKey, "--dedup-by-key");
-    if (options.dedupByKey && options.key == null && options.keySeparator == null) {
-      throw new IllegalArgumentException("--dedup-by-key needs --key or --key-separator.");
+    Main.refuseBoth(options.json, "--json", options.keySeparator != null, "--key-separator");
+    Main.refuseBoth(options.json, "--json", options.raw, "--raw");
+    if (options.dedupByKey
+        && !options.json
+        && options.key == null
+        && options.keySeparator == null) {
+      throw new IllegalArgumentException("--dedup-by-key needs --key, --key-separator or --json.");
     }
     this.topic = Checks.topic(topic);
     this.options = options;
@@ -103,9 +118,15 @@ final class LineFormat {
     return bytes;
   }
 
-  /** Returns null for a blank line among keyed ones, which holds no message. */
+  /** Returns null for a blank line among keyed ones or JSON, which holds no message. */
   @Nullable OutgoingMessage messageOf(byte[] line, long number) throws IOException {
-    byte[] key = fixedKey;
+    OutgoingMessage message =
+        options.json ? JsonFormat.messageOf(topic, line, number) : fromText(line, number);
+    return message == null ? null : withOptions(message, number);
+  }
+
+  private @Nullable OutgoingMessage fromText(byte[] line, long number) throws IOException {
+    byte[] key = null;
     byte[] value = line;
     if (separator != null) {
       if (line.length == 0 || (!options.raw && (isBlank(line) || Arrays.equals(line, separator)))) {
@@ -124,17 +145,28 @@ final class LineFormat {
       key = at == 0 ? null : checkedKey(Arrays.copyOf(line, at), number);
       value = Arrays.copyOfRange(line, at + separator.length, line.length);
     }
-    OutgoingMessage message = OutgoingMessage.of(topic, value).withKey(key);
+    return OutgoingMessage.of(topic, value).withKey(key);
+  }
+
+  /** An option gives what the line itself has not. */
+  private OutgoingMessage withOptions(OutgoingMessage read, long number) throws IOException {
+    OutgoingMessage message =
+        fixedKey != null && read.key() == null ? read.withKey(fixedKey) : read;
+    byte[] key = message.key();
     if (!headers.isEmpty()) {
       message = message.withHeaders(headers);
     }
-    if (!delay.isZero()) {
+    if (!delay.isZero() && message.delay().isZero()) {
       message = message.withDelay(delay);
+    }
+    if (message.dedupId() != null) {
+      return message;
     }
     if (options.dedupPrefix != null) {
       return message.withDedupId(options.dedupPrefix + ":" + number);
     }
-    if (options.dedupByKey && (key == null || key.length > Limits.MAX_DEDUP_ID_BYTES)) {
+    if (options.dedupByKey
+        && (key == null || key.length == 0 || key.length > Limits.MAX_DEDUP_ID_BYTES)) {
       throw new IOException(
           "Line %d needs a key of 1 to %d bytes for --dedup-by-key"
               .formatted(number, Limits.MAX_DEDUP_ID_BYTES));

@@ -13,9 +13,20 @@ import org.jspecify.annotations.Nullable;
  * any other, unless it is read raw.
  */
 final class LineReader {
+  /** What the lines hold. */
+  enum Kind {
+    TEXT,
+    /** Only a line feed is special, and every other byte is kept. */
+    RAW,
+    /** A message's bytes may each take a six-byte escape. */
+    JSON
+  }
+
+  private static final int MAX_JSON_BYTES = 6 * Limits.MAX_MESSAGE_BYTES + (1 << 20);
   private static final byte[] UTF8_MARK = {(byte) 0xEF, (byte) 0xBB, (byte) 0xBF};
 
   private final InputStream in;
+  private final Kind kind;
   private final boolean raw;
   private final byte[] chunk = new byte[64 << 10];
   private final ByteWriter line = new ByteWriter(256);
@@ -23,10 +34,10 @@ final class LineReader {
   private int end;
   private long lineNumber;
 
-  /** With {@code raw}, only a line feed is special, and every other byte is kept. */
-  LineReader(InputStream in, boolean raw) {
+  LineReader(InputStream in, Kind kind) {
     this.in = in;
-    this.raw = raw;
+    this.kind = kind;
+    this.raw = kind == Kind.RAW;
   }
 
   /** Returns the next line without its ending, or null when there are no more. */
@@ -61,7 +72,8 @@ final class LineReader {
     int to = line.length();
     if (!raw && lineNumber == 1 && startsAsUtf16()) {
       throw new IOException(
-          "The input is UTF-16. Save it as UTF-8, or give --raw to keep its bytes");
+          "The input is UTF-16. Save it as UTF-8"
+              + (kind == Kind.TEXT ? ", or give --raw to keep its bytes" : ""));
     }
     int from = !raw && lineNumber == 1 && startsWithMark() ? UTF8_MARK.length : 0;
     if (!raw && to > from && line.array()[to - 1] == '\r') {
@@ -83,10 +95,10 @@ final class LineReader {
   }
 
   private void requireFits(int length) throws IOException {
-    if (length > Limits.MAX_MESSAGE_BYTES) {
+    int most = kind == Kind.JSON ? MAX_JSON_BYTES : Limits.MAX_MESSAGE_BYTES;
+    if (length > most) {
       throw new IOException(
-          "Line %d is over %d bytes, the most that a message can hold"
-              .formatted(lineNumber, Limits.MAX_MESSAGE_BYTES));
+          "Line %d is over %d bytes, the most that a message can hold".formatted(lineNumber, most));
     }
   }
 }

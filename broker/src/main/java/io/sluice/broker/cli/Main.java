@@ -1,36 +1,40 @@
 package io.sluice.broker.cli;
 
-import io.sluice.client.SluiceException;
-import java.util.Locale;
-import java.util.concurrent.CompletionException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.logging.LogManager;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ExitCode;
-import picocli.CommandLine.Model.ArgSpec;
-import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.ScopeType;
 
-/** The {@code sluice} command. A failure is one line, with exit code 1, or 2 for a wrong usage. */
+/** The {@code sluice} command. A failure is one line on standard error, and an {@link Exit}. */
 @Command(
     name = "sluice",
     description = "A durable message broker.",
-    footer = "%nEach option may also be a variable: --data-dir is SLUICE_DATA_DIR.",
     mixinStandardHelpOptions = true,
     versionProvider = Main.Version.class,
-    scope = ScopeType.INHERIT,
-    subcommands = {
-      ServeCommand.class,
-      PublishCommand.class,
-      ConsumeCommand.class,
-      TopicCommand.class,
-      GroupCommand.class,
-      DlqCommand.class,
-      BackupCommand.class,
-      CheckCommand.class
-    })
+    scope = ScopeType.INHERIT)
 public final class Main {
+  private static final List<Class<?>> COMMANDS =
+      List.of(
+          ServeCommand.class,
+          PublishCommand.class,
+          ConsumeCommand.class,
+          TailCommand.class,
+          TopCommand.class,
+          TopicCommand.class,
+          GroupCommand.class,
+          PendingCommand.class,
+          ClaimCommand.class,
+          DlqCommand.class,
+          UserCommand.class,
+          BackupCommand.class,
+          CheckCommand.class,
+          CompletionCommand.class,
+          CommandLine.HelpCommand.class);
+
   private Main() {}
 
   public static void main(String[] args) {
@@ -39,21 +43,60 @@ public final class Main {
       System.setProperty("sluice.log.libraries", "OFF");
       LogManager.getLogManager().reset();
     }
-    System.exit(commandLine().execute(args));
+    System.exit(execute(System.getenv(), args));
   }
 
+  static int execute(Map<String, String> environment, String... args) {
+    // Reading every command's annotations would slow each start.
+    List<Class<?>> named =
+        COMMANDS.stream()
+            .filter(command -> args.length > 0 && command != CommandLine.HelpCommand.class)
+            .filter(command -> command.getAnnotation(Command.class).name().equals(args[0]))
+            .toList();
+    return commandLine(named.isEmpty() ? COMMANDS : named, environment).execute(args);
+  }
+
+  /** Returns the parser of every command. */
   static CommandLine commandLine() {
-    return new CommandLine(new Main())
-        // Otherwise a topic named "@orders" would be read as a file of arguments.
-        .setExpandAtFiles(false)
-        .registerConverter(String.class, Main::decoded)
-        .setDefaultValueProvider(Main::fromEnvironment)
-        .setParameterExceptionHandler(
-            (e, ignored) -> {
-              String help = e.getCommandLine().getCommandSpec().qualifiedName() + " --help";
-              return report(e.getMessage() + ". See '" + help + "'.", ExitCode.USAGE);
-            })
-        .setExecutionExceptionHandler((e, command, parsed) -> explain(e));
+    return commandLine(COMMANDS, System.getenv());
+  }
+
+  private static CommandLine commandLine(List<Class<?>> commands, Map<String, String> environment) {
+    CommandLine sluice = new CommandLine(new Main());
+    commands.forEach(sluice::addSubcommand);
+    Settings.addConfigOption(sluice.getCommandSpec());
+    Map<String, String> exits = new LinkedHashMap<>();
+    for (Exit exit : Exit.values()) {
+      exits.put(String.valueOf(exit.code), exit.meaning);
+    }
+    sluice.getCommandSpec().usageMessage().exitCodeListHeading("Exit codes:%n").exitCodeList(exits);
+    return withParserRules(sluice)
+        .setExecutionStrategy(parsed -> run(parsed, environment))
+        .setParameterExceptionHandler(Complaints::ofUsage)
+        .setExecutionExceptionHandler(
+            (failure, command, parsed) -> Complaints.ofRun(failure, parsed.originalArgs()));
+  }
+
+  static CommandLine withParserRules(CommandLine parser) {
+    // Otherwise a topic named "@orders" would be read as a file of arguments.
+    return parser.setExpandAtFiles(false).registerConverter(String.class, Main::decoded);
+  }
+
+  private static int run(ParseResult parsed, Map<String, String> environment) {
+    Integer afterHelp = CommandLine.executeHelpRequest(parsed);
+    if (afterHelp != null) {
+      return afterHelp;
+    }
+    ParseResult command = parsed;
+    while (command.hasSubcommand()) {
+      command = command.subcommand();
+    }
+    try {
+      Settings.apply(command, environment);
+    } catch (IllegalArgumentException | Failure e) {
+      throw new CommandLine.ExecutionException(command.commandSpec().commandLine(), "", e);
+    }
+    return new CommandLine.RunLast().execute(parsed);
   }
 
   /** The JVM turns what it cannot decode into U+FFFD, which would make different names one. */
@@ -63,31 +106,6 @@ public final class Main {
           "it is not text in this locale. Set LC_ALL=C.UTF-8");
     }
     return argument;
-  }
-
-  private static @Nullable String fromEnvironment(ArgSpec argument) {
-    if (argument instanceof OptionSpec option && !option.usageHelp() && !option.versionHelp()) {
-      String name = option.longestName().substring(2).replace('-', '_').toUpperCase(Locale.ROOT);
-      String value = System.getenv("SLUICE_" + name);
-      return value == null || value.isEmpty() ? null : value;
-    }
-    return null;
-  }
-
-  private static int explain(Exception thrown) throws Exception {
-    Throwable cause = thrown instanceof CompletionException ? thrown.getCause() : thrown;
-    if (cause instanceof Failure || cause instanceof SluiceException) {
-      return report(cause.getMessage(), ExitCode.SOFTWARE);
-    }
-    if (cause instanceof IllegalArgumentException) {
-      return report(cause.getMessage(), ExitCode.USAGE);
-    }
-    throw thrown;
-  }
-
-  private static int report(@Nullable String problem, int exitCode) {
-    note(String.valueOf(problem));
-    return exitCode;
   }
 
   /** Writes one line to standard error. */

@@ -2,20 +2,14 @@ package io.sluice.broker.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.sluice.consumer.Message;
-import java.io.BufferedOutputStream;
-import java.io.FileDescriptor;
-import java.io.FileOutputStream;
-import java.io.IOException;
-import java.io.OutputStream;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
 
-/** Writes a line to standard output for each message that {@code sluice consume} takes. */
-final class MessageLines {
+/** Writes a line of text to standard output for each message. */
+final class MessageLines implements Listing<PrintedMessage> {
   private enum Field {
     ID,
     KEY,
@@ -24,14 +18,18 @@ final class MessageLines {
     HEADERS
   }
 
-  // System.out would swallow a failed write, and the messages would be acked unseen.
-  private final OutputStream out =
-      new BufferedOutputStream(new FileOutputStream(FileDescriptor.out), 64 << 10);
-
+  private final StandardOutput out = new StandardOutput();
   private final List<Field> fields;
 
   MessageLines(List<String> shown) {
     this.fields = shown.stream().map(MessageLines::fieldOf).toList();
+  }
+
+  /** Returns the listing that {@code --json} or {@code --show} asks for. */
+  static Listing<PrintedMessage> orJson(
+      OutputOption output, Layout<PrintedMessage> layout, List<String> shown) {
+    Main.refuseBoth(output.json, "--json", !shown.isEmpty(), "--show");
+    return output.json ? output.listing(layout) : new MessageLines(shown);
   }
 
   private static Field fieldOf(String name) {
@@ -44,29 +42,32 @@ final class MessageLines {
                     "--show " + name + " is not id, key, attempt, failures or headers."));
   }
 
-  /** A value alone keeps its bytes. In columns it is escaped, so that it cannot forge others. */
-  void print(List<Message> messages) throws IOException {
-    for (Message message : messages) {
-      out.write(
-          fields.isEmpty()
-              ? message.value()
-              : columns(message).add(Printable.of(message.value())).toString().getBytes(UTF_8));
-      out.write('\n');
-    }
+  /**
+   * A value alone keeps its bytes, except on a terminal, which would obey them. In columns it is
+   * escaped, so that it cannot forge others.
+   */
+  @Override
+  public void add(PrintedMessage message) {
+    boolean asItIs =
+        fields.isEmpty() && (Printable.isPlainAscii(message.value()) || !Terminal.isOutput());
+    out.write(asItIs ? message.value() : columns(message).toString().getBytes(UTF_8));
+    out.write('\n');
+  }
+
+  @Override
+  public void flush() {
     out.flush();
   }
 
   /** Prints what became of a message that a command handled, if any field is to be shown. */
-  synchronized void printOutcome(Message message, String outcome) throws IOException {
+  synchronized void printOutcome(PrintedMessage message, String outcome) {
     if (!fields.isEmpty()) {
-      out.write(
-          (columns(message).add(Printable.of(message.value())).add(outcome) + "\n")
-              .getBytes(UTF_8));
+      out.write((columns(message).add(outcome) + "\n").getBytes(UTF_8));
       out.flush();
     }
   }
 
-  private StringJoiner columns(Message message) {
+  private StringJoiner columns(PrintedMessage message) {
     StringJoiner columns = new StringJoiner("\t");
     for (Field field : fields) {
       columns.add(
@@ -81,6 +82,6 @@ final class MessageLines {
                     .collect(Collectors.joining(","));
           });
     }
-    return columns;
+    return columns.add(Printable.of(message.value()));
   }
 }

@@ -1,16 +1,44 @@
 package io.sluice.broker.cli;
 
-import io.sluice.client.Header;
 import io.sluice.client.Policy;
 import io.sluice.protocol.Limits;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** Changes to a group's policy, as options. */
 final class PolicyOptions {
+  /** People see each setting under the name of its option. */
+  static final Layout<Policy> LAYOUT =
+      new Layout<Policy>()
+          .detail("ack_deadline_ms", Policy::ackDeadline)
+          .shownAs(policy -> policy.ackDeadline().map(Units::format))
+          .detail("max_attempts", Policy::maxAttempts)
+          .shownAs(
+              policy -> policy.maxAttempts().orElse(0) == 0 ? "no limit" : policy.maxAttempts())
+          .detail("backoff_ms", Policy::backoff)
+          .shownAs(policy -> policy.backoff().map(Units::format))
+          .detail("max_backoff_ms", Policy::maxBackoff)
+          .shownAs(policy -> policy.maxBackoff().map(Units::format))
+          .detail("max_in_flight", Policy::maxInFlight)
+          .detail("max_held", Policy::maxHeld)
+          .detail("order_by", PolicyOptions::orderOf)
+          .shownAs(policy -> orderOf(policy).orElse("(unordered)"))
+          .detail(
+              "filter", policy -> PrintedMessage.HEADER.ofAll(policy.filter().orElse(List.of())))
+          .shownAs(
+              policy ->
+                  policy.filter().orElse(List.of()).stream().map(HeaderOption::format).toList())
+          .detail("consumer_expiry_ms", Policy::consumerExpiry)
+          .shownAs(
+              policy ->
+                  policy
+                      .consumerExpiry()
+                      .map(time -> time.isZero() ? "never" : Units.format(time)));
+
   @Option(
       names = "--ack-deadline",
       paramLabel = "TIME",
@@ -120,25 +148,10 @@ final class PolicyOptions {
     return policy;
   }
 
-  /** Adds a row for each setting, under the name of its option. */
-  static void describe(Policy policy, Table table) {
-    policy.ackDeadline().ifPresent(time -> table.row("ack-deadline", Units.format(time)));
-    policy
-        .maxAttempts()
-        .ifPresent(count -> table.row("max-attempts", count == 0 ? "no limit" : count));
-    policy.backoff().ifPresent(time -> table.row("backoff", Units.format(time)));
-    policy.maxBackoff().ifPresent(time -> table.row("max-backoff", Units.format(time)));
-    policy.maxInFlight().ifPresent(count -> table.row("max-in-flight", count));
-    policy.maxHeld().ifPresent(count -> table.row("max-held", count));
-    table.row(
-        "order-by", policy.ordered().orElse(true) ? policy.orderBy().orElse("key") : "(unordered)");
-    for (Header header : policy.filter().orElse(List.of())) {
-      table.row("filter", HeaderOption.format(header));
-    }
-    policy
-        .consumerExpiry()
-        .ifPresent(
-            time -> table.row("consumer-expiry", time.isZero() ? "never" : Units.format(time)));
+  private static Optional<String> orderOf(Policy policy) {
+    return policy.ordered().orElse(true)
+        ? policy.orderBy().or(() -> Optional.of("key"))
+        : Optional.empty();
   }
 
   private static Duration delay(String option, String text, long minMs) {

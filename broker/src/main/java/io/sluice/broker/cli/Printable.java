@@ -23,7 +23,19 @@ final class Printable {
     return of(text.getBytes(UTF_8));
   }
 
+  static boolean isPlainAscii(byte[] bytes) {
+    for (byte each : bytes) {
+      if (each < ' ' || each > '~') {
+        return false;
+      }
+    }
+    return true;
+  }
+
   static String of(byte[] bytes) {
+    if (isPlainAscii(bytes)) {
+      return new String(bytes, UTF_8);
+    }
     StringBuilder safe = new StringBuilder(bytes.length);
     CharsetDecoder decoder = UTF_8.newDecoder();
     ByteBuffer in = ByteBuffer.wrap(bytes);
@@ -55,7 +67,7 @@ final class Printable {
     }
   }
 
-  private static boolean isUnsafe(int character) {
+  static boolean isUnsafe(int character) {
     return switch (Character.getType(character)) {
       case Character.CONTROL, Character.LINE_SEPARATOR, Character.PARAGRAPH_SEPARATOR -> true;
       // The joiners are part of ordinary words in some scripts.

@@ -1,27 +1,36 @@
 package io.sluice.broker.cli;
 
 import io.sluice.broker.storage.Progress;
-import java.io.Console;
 import java.util.Locale;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 
 /** Shows on a terminal how far long work has come, in a line that it clears again. */
 final class ProgressLine implements Progress, AutoCloseable {
   private static final long INTERVAL_NANOS = 250_000_000;
   private static final String CLEAR = "\r\033[K";
 
-  private final boolean onTerminal = isTerminal();
+  private final BooleanSupplier wanted;
   private long shownAtNanos = System.nanoTime();
   private boolean shown;
+  private boolean closed;
 
-  /** From Java 22 to 24 there is a console even when the output is redirected. */
-  @SuppressWarnings("SystemConsoleNull")
-  private static boolean isTerminal() {
-    Console console = System.console();
-    try {
-      return console != null && (boolean) Console.class.getMethod("isTerminal").invoke(console);
-    } catch (ReflectiveOperationException beforeJava22) {
-      return true;
-    }
+  ProgressLine() {
+    this(() -> true);
+  }
+
+  private ProgressLine(BooleanSupplier wanted) {
+    this.wanted = wanted;
+  }
+
+  /** For work that prints as it goes. Unless that goes to a file, it may reach the same screen. */
+  static ProgressLine besideOutput() {
+    return new ProgressLine(Terminal::outputIsFile);
+  }
+
+  /** For work that reads standard input, which somebody may be typing. */
+  static ProgressLine besideInput() {
+    return new ProgressLine(() -> !Terminal.isInput());
   }
 
   static String size(long bytes) {
@@ -31,16 +40,29 @@ final class ProgressLine implements Progress, AutoCloseable {
   }
 
   @Override
-  public synchronized void update(String activity, long doneBytes, long totalBytes) {
-    if (onTerminal && System.nanoTime() - shownAtNanos >= INTERVAL_NANOS) {
+  public void update(String activity, long doneBytes, long totalBytes) {
+    show(() -> activity + ": " + size(doneBytes) + " of " + size(totalBytes));
+  }
+
+  void count(String activity, long done) {
+    show(() -> String.format(Locale.ROOT, "%s: %,d", activity, done));
+  }
+
+  /** The text is asked for only when it is due. */
+  synchronized void show(Supplier<String> text) {
+    if (!closed && System.nanoTime() - shownAtNanos >= INTERVAL_NANOS) {
       shownAtNanos = System.nanoTime();
-      shown = true;
-      System.err.print(CLEAR + activity + ": " + size(doneBytes) + " of " + size(totalBytes));
+      if (Terminal.canRedrawErrors() && wanted.getAsBoolean()) {
+        shown = true;
+        // The cursor goes back, so that a note in the meantime takes the line over.
+        System.err.print(CLEAR + Printable.of(text.get()) + "\r");
+      }
     }
   }
 
   @Override
   public synchronized void close() {
+    closed = true;
     if (shown) {
       System.err.print(CLEAR);
     }

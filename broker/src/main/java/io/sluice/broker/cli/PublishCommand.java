@@ -20,6 +20,13 @@ import picocli.CommandLine.Parameters;
 final class PublishCommand implements Runnable {
   private record FailedLine(long number, Throwable cause) {}
 
+  private record Counts(long stored, long duplicates) {}
+
+  private static final Layout<Counts> COUNTS =
+      new Layout<Counts>()
+          .jsonOnly("stored", Counts::stored)
+          .jsonOnly("duplicates", Counts::duplicates);
+
   @Mixin final ServerOption server = new ServerOption();
 
   @Parameters(paramLabel = "TOPIC", description = "The topic. It is created if it is missing.")
@@ -36,9 +43,10 @@ final class PublishCommand implements Runnable {
     LineFormat format = new LineFormat(topic, options);
     try (Producer producer = server.client(Producer::builder).connect()) {
       ServerOption.requireBroker(producer.ping());
-      sendLines(producer, new LineReader(System.in, options.raw), format);
+      sendLines(producer, new LineReader(System.in, options.kind()), format);
     } catch (IOException e) {
-      throw new Failure(e.getMessage() + ". Lines published: " + confirmed + ".", e);
+      throw new Failure(
+          Exit.BAD_INPUT, e.getMessage() + ". Lines published: " + confirmed + ".", e);
     }
     FailedLine failed = firstFailed.get();
     if (failed != null) {
@@ -52,21 +60,29 @@ final class PublishCommand implements Runnable {
                   confirmed),
           failed.cause());
     }
-    if (duplicates.get() > 0) {
+    Counts counts = new Counts(confirmed.get() - duplicates.get(), duplicates.get());
+    if (options.json) {
+      Listing<Counts> report = new JsonLines<>(COUNTS, new StandardOutput());
+      report.add(counts);
+      report.flush();
+    } else if (counts.duplicates() > 0) {
       Main.note(
-          "Lines stored: %d. Duplicates left out: %s."
-              .formatted(confirmed.get() - duplicates.get(), duplicates));
+          "Lines stored: %d. Duplicates left out: %d."
+              .formatted(counts.stored(), counts.duplicates()));
     }
   }
 
   private void sendLines(Producer producer, LineReader lines, LineFormat format)
       throws IOException {
     long count = 0;
-    for (byte[] line; firstFailed.get() == null && (line = lines.next()) != null; ) {
-      long number = ++count;
-      OutgoingMessage message = format.messageOf(line, number);
-      if (message != null) {
-        Futures.onDone(producer.send(message), this::count, cause -> fail(number, cause));
+    try (ProgressLine progress = ProgressLine.besideInput()) {
+      for (byte[] line; firstFailed.get() == null && (line = lines.next()) != null; ) {
+        long number = ++count;
+        OutgoingMessage message = format.messageOf(line, number);
+        if (message != null) {
+          Futures.onDone(producer.send(message), this::count, cause -> fail(number, cause));
+        }
+        progress.count("Published", confirmed.get());
       }
     }
   }

@@ -8,6 +8,15 @@ import picocli.CommandLine.Option;
 
 /** A topic's retention, as options. */
 final class RetentionOptions {
+  static final Layout<Retention> LAYOUT =
+      new Layout<Retention>()
+          .jsonOnly("max_age_ms", Retention::maxAge)
+          .jsonOnly("max_bytes", Retention::maxBytes)
+          .jsonOnly("max_count", Retention::maxCount)
+          .jsonOnly("when_acked", Retention::whenAcked)
+          .jsonOnly("discard_unacked", Retention::discardUnacked)
+          .jsonOnly("compact", Retention::compact);
+
   @Option(
       names = "--max-age",
       paramLabel = "TIME",

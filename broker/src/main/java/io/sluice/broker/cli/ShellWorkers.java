@@ -21,11 +21,11 @@ final class ShellWorkers {
 
   private final GroupReader reader;
   private final MessageLines lines;
-  private final String command;
+  private final ShellRun.Recipe command;
   private final Duration timeout;
   private final Set<ShellRun> running = ConcurrentHashMap.newKeySet();
 
-  ShellWorkers(GroupReader reader, MessageLines lines, String command, Duration timeout) {
+  ShellWorkers(GroupReader reader, MessageLines lines, ShellRun.Recipe command, Duration timeout) {
     this.reader = reader;
     this.lines = lines;
     this.command = command;
@@ -51,7 +51,7 @@ final class ShellWorkers {
     try {
       // One at a time, so that it is the broker that keeps each key in order.
       for (GroupReader.Batch batch; (batch = reader.take(1)) != null; ) {
-        lines.printOutcome(batch.messages.get(0), handle(batch));
+        lines.printOutcome(PrintedMessage.of(batch.messages.get(0)), handle(batch));
       }
     } catch (IOException | InterruptedException e) {
       reader.stop();

@@ -1,5 +1,7 @@
 package io.sluice.broker.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -9,27 +11,43 @@ final class Table {
   private static final int GAP = 2;
 
   private final List<List<String>> rows = new ArrayList<>();
+  private int[] widths = {};
 
   Table row(Object... cells) {
-    rows.add(Arrays.stream(cells).map(cell -> Printable.of(cell.toString())).toList());
+    List<String> row = Arrays.stream(cells).map(cell -> Printable.of(cell.toString())).toList();
+    if (widths.length < row.size()) {
+      widths = Arrays.copyOf(widths, row.size());
+    }
+    for (int column = 0; column < row.size(); column++) {
+      widths[column] = Math.max(widths[column], widthOf(row.get(column)));
+    }
+    rows.add(row);
     return this;
   }
 
+  int size() {
+    return rows.size();
+  }
+
+  /** Prints the rows and forgets them. Later ones get columns that are at least as wide. */
   void print() {
-    int[] widths = new int[rows.stream().mapToInt(List::size).max().orElse(0)];
-    for (List<String> row : rows) {
-      for (int column = 0; column < row.size(); column++) {
-        widths[column] = Math.max(widths[column], widthOf(row.get(column)));
-      }
+    StandardOutput out = new StandardOutput();
+    rows.forEach(row -> out.write((lineOf(row) + "\n").getBytes(UTF_8)));
+    rows.clear();
+    out.flush();
+  }
+
+  List<String> lines() {
+    return rows.stream().map(this::lineOf).toList();
+  }
+
+  private String lineOf(List<String> row) {
+    StringBuilder line = new StringBuilder();
+    for (int column = 0; column < row.size(); column++) {
+      String cell = row.get(column);
+      line.append(cell).append(" ".repeat(widths[column] - widthOf(cell) + GAP));
     }
-    for (List<String> row : rows) {
-      StringBuilder line = new StringBuilder();
-      for (int column = 0; column < row.size(); column++) {
-        String cell = row.get(column);
-        line.append(cell).append(" ".repeat(widths[column] - widthOf(cell) + GAP));
-      }
-      System.out.println(line.toString().stripTrailing());
-    }
+    return line.toString().stripTrailing();
   }
 
   private static int widthOf(String cell) {

@@ -1,10 +1,12 @@
 package io.sluice.broker.cli;
 
+import io.sluice.broker.storage.CheckReport;
 import io.sluice.client.Admin;
 import io.sluice.client.SluiceException.Reason;
 import io.sluice.client.TopicInfo;
 import io.sluice.client.TopicSettings;
 import io.sluice.protocol.Limits;
+import java.io.Console;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -12,8 +14,29 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** {@code sluice topic}. */
-@Command(name = "topic", description = "Shows and sets topics' partitions and what they keep.")
+@Command(name = "topic", description = "Lists, shows, sets and deletes topics.")
 final class TopicCommand {
+  private static final Layout<TopicInfo> TOPIC =
+      new Layout<TopicInfo>()
+          .column("TOPIC", "topic", TopicInfo::name)
+          .column("PARTITIONS", "partitions", TopicInfo::partitions)
+          .column("MESSAGES", "messages", TopicInfo::messages)
+          .column("DELAYED", "delayed", TopicInfo::delayed)
+          .column("SIZE", "bytes", TopicInfo::bytes)
+          .shownAs(topic -> Units.roughSize(topic.bytes()))
+          .jsonOnly("memory_bytes", TopicInfo::memoryBytes)
+          .jsonOnly("published", TopicInfo::published)
+          .column("GROUPS", "groups", TopicInfo::groups)
+          .detail("dedup_window_ms", TopicInfo::dedupWindow)
+          .shownAs(topic -> Units.format(topic.dedupWindow()))
+          .column("RETENTION", "retention", topic -> RetentionOptions.LAYOUT.of(topic.retention()))
+          .shownAs(topic -> RetentionOptions.format(topic.retention()));
+
+  @Command(name = "list", description = "Lists the topics, with their sizes and what they keep.")
+  void list(@Mixin ServerOption server, @Mixin OutputOption output) {
+    output.list(TOPIC, server.ask(Admin::listTopics));
+  }
+
   @Command(
       name = "set",
       description = {
@@ -23,6 +46,7 @@ final class TopicCommand {
       })
   void set(
       @Mixin ServerOption server,
+      @Mixin OutputOption output,
       @Parameters(paramLabel = "TOPIC", description = "The topic. It is created if it is missing.")
           String topic,
       @Option(
@@ -59,7 +83,8 @@ final class TopicCommand {
       TopicInfo before = ServerOption.unless(admin.describeTopic(topic), Reason.TOPIC_NOT_FOUND);
       if (before != null
           || ServerOption.unless(admin.createTopic(topic, wanted), Reason.TOPIC_EXISTS) == null) {
-        // Partitions go first: they are what the broker may refuse, and then nothing has changed.
+        // Every value has been checked. Of what is left, the broker can refuse only the
+        // partitions, so they go first, and then nothing has changed.
         if (partitions != null) {
           admin.setPartitions(topic, wanted.partitions()).join();
         }
@@ -70,32 +95,55 @@ final class TopicCommand {
           admin.setRetention(topic, wanted.retention()).join();
         }
       }
-      Table table = describe(admin.describeTopic(topic).join());
+      Layout<TopicInfo> layout = TOPIC;
       if (before == null || retention.anyGiven()) {
-        table.row(
-            "before",
-            before == null ? "no such topic" : RetentionOptions.format(before.retention()));
+        layout =
+            TOPIC
+                .detail(
+                    "before",
+                    now -> before == null ? null : RetentionOptions.LAYOUT.of(before.retention()))
+                .shownAs(
+                    now ->
+                        before == null
+                            ? "no such topic"
+                            : RetentionOptions.format(before.retention()));
       }
-      table.print();
+      output.show(layout, admin.describeTopic(topic).join());
     }
   }
 
   @Command(name = "show", description = "Shows a topic's size and settings.")
   void show(
       @Mixin ServerOption server,
+      @Mixin OutputOption output,
       @Parameters(paramLabel = "TOPIC", description = "The topic.") String topic) {
-    describe(server.ask(admin -> admin.describeTopic(topic))).print();
+    output.show(TOPIC, server.ask(admin -> admin.describeTopic(topic)));
   }
 
-  private static Table describe(TopicInfo topic) {
-    return new Table()
-        .row("topic", topic.name())
-        .row("partitions", topic.partitions())
-        .row("messages", topic.messages())
-        .row("delayed", topic.delayed())
-        .row("bytes", topic.bytes())
-        .row("groups", topic.groups())
-        .row("dedup-window", Units.format(topic.dedupWindow()))
-        .row("retention", RetentionOptions.format(topic.retention()));
+  @Command(
+      name = "delete",
+      description = "Deletes a topic with its messages and groups. Its dead letters stay.")
+  void delete(
+      @Mixin ServerOption server,
+      @Parameters(paramLabel = "TOPIC", description = "The topic.") String topic,
+      @Option(names = "--yes", description = "Does not ask first, as it would at a terminal.")
+          boolean yes) {
+    if (!yes) {
+      Terminal.console()
+          .ifPresent(console -> confirm(console, server.ask(admin -> admin.describeTopic(topic))));
+    }
+    server.ask(admin -> admin.deleteTopic(topic));
+  }
+
+  private static void confirm(Console console, TopicInfo topic) {
+    String answer =
+        console.readLine(
+            "Delete '%s', with %s and %s? [y/N] ",
+            Printable.of(topic.name()),
+            CheckReport.counted(topic.messages() + topic.delayed(), "message"),
+            CheckReport.counted(topic.groups(), "group"));
+    if (answer == null || !answer.strip().matches("(?i)y|yes")) {
+      throw Failure.of(Exit.FAILED, "Nothing was deleted.");
+    }
   }
 }

@@ -55,6 +55,15 @@ enum Units {
     return format(Duration.ofMillis(ms / unit * unit));
   }
 
+  /** Writes a measured size in one word, as in {@code 1.5g}. */
+  static String roughSize(long bytes) {
+    int power = (63 - Long.numberOfLeadingZeros(Math.max(1, bytes))) / 10;
+    return power == 0
+        ? Long.toString(bytes)
+        : String.format(
+            Locale.ROOT, "%.1f%c", bytes / (double) (1L << (10 * power)), " kmgtpe".charAt(power));
+  }
+
   /** Reads a limit, which cannot be zero. */
   long parse(String option, String text) {
     long amount = amountOf(option, text);

@@ -1,77 +1,26 @@
 package io.sluice.broker.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sluice.broker.testing.BrokerFixture;
 import io.sluice.client.Admin;
 import io.sluice.client.Header;
-import io.sluice.client.MessageId;
 import io.sluice.consumer.Consumer;
 import io.sluice.consumer.Message;
 import io.sluice.consumer.Nack;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import java.io.InputStream;
-import java.io.PrintStream;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** The commands that end by themselves, run in this process against a real broker. */
-class ClientCommandsTest extends BrokerFixture {
-  private record Run(int exitCode, String output, String errors) {
-    /** Returns the lines of a successful run, with one space between columns. */
-    List<String> rows() {
-      assertThat(exitCode).as(errors).isZero();
-      return output.lines().map(line -> line.replaceAll(" +", " ")).toList();
-    }
-
-    void assertFails(int code, String... words) {
-      assertThat(errors).hasLineCount(1).contains(words);
-      assertThat(exitCode).isEqualTo(code);
-    }
-  }
-
-  private Run sluice(String arguments) {
-    return sluice(arguments, "");
-  }
-
-  private Run sluice(String arguments, String input) {
-    InputStream in = System.in;
-    PrintStream out = System.out;
-    PrintStream err = System.err;
-    ByteArrayOutputStream output = new ByteArrayOutputStream();
-    ByteArrayOutputStream errors = new ByteArrayOutputStream();
-    try {
-      System.setIn(new ByteArrayInputStream(input.getBytes(UTF_8)));
-      System.setOut(new PrintStream(output, true, UTF_8));
-      System.setErr(new PrintStream(errors, true, UTF_8));
-      int exitCode =
-          Main.commandLine().execute((arguments + " --server " + broker.url()).split(" "));
-      return new Run(exitCode, output.toString(UTF_8), errors.toString(UTF_8));
-    } finally {
-      System.setIn(in);
-      System.setOut(out);
-      System.setErr(err);
-    }
-  }
-
-  private List<Message> stored() {
-    return closeLater(Consumer.connect(broker.url()))
-        .read("t", MessageId.START, 100)
-        .join()
-        .items();
-  }
-
+class ClientCommandsTest extends CommandFixture {
   @Test
   void topicSetChangesOnlyWhatItIsGiven() {
     sluice("topic set t --max-age 7d --compact --dedup-window 10m").rows();
 
     assertThat(sluice("topic set t --partitions 4").rows())
         .contains("partitions 4", "dedup-window 10m", "retention --max-age 7d --compact");
-    assertThat(sluice("topic set t --partitions 2 --keep-all").exitCode()).isOne();
+    assertThat(sluice("topic set t --partitions 2 --keep-all").exitCode()).isEqualTo(2);
     assertThat(sluice("topic show t").rows())
         .contains("partitions 4", "retention --max-age 7d --compact");
   }
@@ -107,14 +56,14 @@ class ClientCommandsTest extends BrokerFixture {
 
     assertThat(sluice("group seek t g end").rows()).contains("lag 0");
     assertThat(sluice("group seek t g 1h").rows()).contains("lag 3");
-    assertThat(sluice("group seek t g " + stored().get(2).id()).rows()).contains("lag 1");
+    assertThat(sluice("group seek t g " + stored("t").get(2).id()).rows()).contains("lag 1");
     assertThat(sluice("group seek t g 2020-03-01T09:00+01:00").rows()).contains("lag 3");
     sluice("group pause t g").rows();
     assertThat(sluice("group list t").rows())
         .containsExactly("GROUP LAG PENDING HELD DEAD CONSUMERS STATE", "g 3 0 0 0 0 paused");
     assertThat(sluice("group resume t g").rows()).contains("state active");
     sluice("group delete t g").rows();
-    sluice("group show t g").assertFails(1, "no group 'g'");
+    sluice("group show t g").assertFails(3, "no group 'g'");
   }
 
   @Test
@@ -148,10 +97,10 @@ class ClientCommandsTest extends BrokerFixture {
 
     assertThat(sluice(publish, lines)).isEqualTo(new Run(0, "", ""));
     assertThat(sluice(publish, lines + "cat\tnew").errors()).contains("stored: 1.", "left out: 3.");
-    assertThat(stored())
+    assertThat(stored("t"))
         .map(message -> message.keyAsString() + "|" + message.valueAsString())
         .containsExactly("ann|one\ttwo", "null|no key", "bob|", "cat|new");
-    assertThat(stored()).map(Message::headers).containsOnly(List.of(Header.of("from", "a=b")));
+    assertThat(stored("t")).map(Message::headers).containsOnly(List.of(Header.of("from", "a=b")));
     sluice("publish t --key k --delay 1h", "later\n").rows();
     assertThat(sluice("topic show t").rows()).contains("messages 4", "delayed 1");
   }
@@ -159,13 +108,13 @@ class ClientCommandsTest extends BrokerFixture {
   @Test
   void aLineWhoseKeyIsInDoubtEndsThePublish() {
     sluice("publish t --key-separator ,", "a,1\nb;2\nc,3\n")
-        .assertFails(1, "Line 2 has no ','", "published: 1.");
-    sluice("publish t --key-separator ,", "\"a,b\",1\n").assertFails(1, "Line 1", "a quote");
-    sluice("publish t --key-separator ,", "a ,1\n").assertFails(1, "Line 1", "space around");
-    sluice("publish t --key-separator ,", "a,1\rb,2\r").assertFails(1, "carriage return");
+        .assertFails(8, "Line 2 has no ','", "published: 1.");
+    sluice("publish t --key-separator ,", "\"a,b\",1\n").assertFails(8, "Line 1", "a quote");
+    sluice("publish t --key-separator ,", "a ,1\n").assertFails(8, "Line 1", "space around");
+    sluice("publish t --key-separator ,", "a,1\rb,2\r").assertFails(8, "carriage return");
     sluice("publish t --key-separator , --raw", "a ,1\n").rows();
 
-    assertThat(stored()).map(Message::keyAsString).containsExactly("a", "a ");
+    assertThat(stored("t")).map(Message::keyAsString).containsExactly("a", "a ");
   }
 
   @Test

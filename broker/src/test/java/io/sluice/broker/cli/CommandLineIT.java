@@ -72,10 +72,10 @@ class CommandLineIT extends BrokerFixture {
   @Test
   void aBrokerThatIsNotThereIsOneLineAndNoWait() {
     for (int wrongPort : new int[] {broker.ports().resp(), broker.ports().http()}) {
-      sluice("publish t --server sluice://127.0.0.1:" + wrongPort).assertFails(1, "its gRPC port");
+      sluice("publish t --server sluice://127.0.0.1:" + wrongPort).assertFails(5, "its gRPC port");
     }
     broker.stop();
-    sluice("publish t").assertFails(1, "Cannot reach the broker");
+    sluice("publish t").assertFails(5, "Cannot reach the broker");
   }
 
   @Test
@@ -109,7 +109,7 @@ class CommandLineIT extends BrokerFixture {
     Files.writeString(directory.resolve("in"), "a\nb\n" + "x".repeat(4 << 20) + "\nc\n");
     ProcessBuilder publish = client("publish t").redirectInput(directory.resolve("in").toFile());
 
-    closeLater(new Program(directory, publish)).assertFails(1, "Line 3 is over", "published: 2.");
+    closeLater(new Program(directory, publish)).assertFails(8, "Line 3 is over", "published: 2.");
     assertThat(sluice("consume t --group g --drain").succeeded()).isEqualTo("a\nb\n");
   }
 

@@ -15,7 +15,10 @@ class LineReaderTest {
   private static final String MARK = "\u00ef\u00bb\u00bf";
 
   private static List<String> lines(String bytes, boolean raw) throws IOException {
-    LineReader reader = new LineReader(new ByteArrayInputStream(bytes.getBytes(ISO_8859_1)), raw);
+    LineReader reader =
+        new LineReader(
+            new ByteArrayInputStream(bytes.getBytes(ISO_8859_1)),
+            raw ? LineReader.Kind.RAW : LineReader.Kind.TEXT);
     List<String> lines = new ArrayList<>();
     for (byte[] line; (line = reader.next()) != null; ) {
       lines.add(new String(line, ISO_8859_1));

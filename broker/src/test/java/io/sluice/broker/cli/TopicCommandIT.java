@@ -34,6 +34,6 @@ class TopicCommandIT extends BrokerFixture {
   @Test
   void aMistakeIsOneLine() {
     topic("set t --max-age 7").assertFails(2, "--max-age 7 is not a time", "7d");
-    topic("show t").assertFails(1, "There is no topic 't'");
+    topic("show t").assertFails(3, "There is no topic 't'");
   }
 }

@@ -1,0 +1,158 @@
+package io.sluice.broker.cli;
+
+import io.sluice.client.MessageId;
+import io.sluice.consumer.AutoClaimResult;
+import io.sluice.consumer.ClaimResult;
+import io.sluice.consumer.Consumer;
+import io.sluice.consumer.Message;
+import io.sluice.consumer.Nack;
+import io.sluice.consumer.Outcome;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.EnumSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code sluice claim}. */
+@Command(
+    name = "claim",
+    description = {
+      "Takes pending messages from whoever holds them, by their IDs or by idle time.",
+      "Say where they go with --release, --to or --dead-letter."
+    })
+final class ClaimCommand implements Runnable {
+  private record Result(MessageId id, String outcome) {}
+
+  private static final int BATCH_MESSAGES = 10_000;
+
+  private static final Layout<Result> RESULT =
+      new Layout<Result>()
+          .column("ID", "id", Result::id)
+          .column("OUTCOME", "outcome", Result::outcome);
+
+  @Mixin final ServerOption server = new ServerOption();
+  @Mixin final OutputOption output = new OutputOption();
+  @Mixin final GroupArguments group = new GroupArguments();
+
+  @Parameters(
+      index = "2..*",
+      paramLabel = "ID",
+      description = "The messages, as 'sluice pending' shows them.")
+  List<String> ids = new ArrayList<>();
+
+  @Option(
+      names = "--idle",
+      paramLabel = "TIME",
+      description = "Only messages that have been idle this long. With no IDs, every such message.")
+  @Nullable String idle;
+
+  @Option(
+      names = "--release",
+      description = "Gives them back to the group, for any consumer to take now.")
+  boolean release;
+
+  @Option(
+      names = "--to",
+      paramLabel = "CONSUMER",
+      description =
+          "Gives them to a consumer that reads its own pending list, as a Redis worker can.")
+  @Nullable String to;
+
+  @Option(names = "--dead-letter", description = "Moves them to dead letters.")
+  boolean deadLetter;
+
+  @Override
+  public void run() {
+    if ((release ? 1 : 0) + (deadLetter ? 1 : 0) + (to == null ? 0 : 1) != 1) {
+      throw new IllegalArgumentException("Give one of --release, --to CONSUMER and --dead-letter.");
+    }
+    if (ids.isEmpty() && idle == null) {
+      throw new IllegalArgumentException("Give the messages' IDs, or --idle TIME.");
+    }
+    List<MessageId> named = ids.stream().map(MessageId::parse).distinct().toList();
+    Duration minIdle = Units.time("--idle", idle == null ? "0" : idle, 0, Long.MAX_VALUE);
+    Listing<Result> results = output.listing(RESULT);
+    Set<Outcome> refusals = EnumSet.noneOf(Outcome.class);
+    try (Consumer consumer =
+        server.client(Consumer::builder).name(to == null ? "sluice-cli" : to).connect()) {
+      ServerOption.requireBroker(consumer.ping());
+      if (named.isEmpty()) {
+        sweep(consumer, minIdle, results);
+      } else {
+        claim(consumer, named, minIdle, results, refusals);
+      }
+    }
+    results.flush();
+    if (!refusals.isEmpty()) {
+      boolean missing =
+          refusals.contains(Outcome.NOT_PENDING) || refusals.contains(Outcome.DELETED);
+      throw Failure.of(missing ? Exit.NOT_FOUND : Exit.CONFLICT, "Not every message was claimed.");
+    }
+  }
+
+  private void sweep(Consumer consumer, Duration minIdle, Listing<Result> results) {
+    long claimed = 0;
+    try (ProgressLine progress = ProgressLine.besideOutput()) {
+      for (Optional<MessageId> next = Optional.of(MessageId.START); next.isPresent(); ) {
+        AutoClaimResult found =
+            consumer.autoClaim(group.topic, group.name, minIdle, BATCH_MESSAGES, next.get()).join();
+        passOn(consumer, found.messages(), results);
+        found.deleted().forEach(id -> results.add(new Result(id, wordFor(Outcome.DELETED))));
+        claimed += found.messages().size();
+        progress.count("Claimed", claimed);
+        next = found.next();
+      }
+    }
+  }
+
+  private void claim(
+      Consumer consumer,
+      List<MessageId> named,
+      Duration minIdle,
+      Listing<Result> results,
+      Set<Outcome> refusals) {
+    Deque<MessageId> left = new ArrayDeque<>(named);
+    while (!left.isEmpty()) {
+      List<MessageId> batch = left.stream().limit(BATCH_MESSAGES).toList();
+      ClaimResult result = consumer.claim(group.topic, group.name, batch, minIdle).join();
+      passOn(consumer, result.messages(), results);
+      for (Outcome outcome : result.outcomes()) {
+        MessageId id = left.remove();
+        if (outcome == Outcome.REPLY_FULL) {
+          left.add(id);
+        } else if (outcome != Outcome.OK) {
+          results.add(new Result(id, wordFor(outcome)));
+          refusals.add(outcome);
+        }
+      }
+    }
+  }
+
+  private void passOn(Consumer consumer, List<Message> claimed, Listing<Result> results) {
+    if (to != null || claimed.isEmpty()) {
+      claimed.forEach(message -> results.add(new Result(message.id(), "claimed")));
+      return;
+    }
+    Nack how = release ? Nack.release() : Nack.deadLetter("moved here by 'sluice claim'");
+    Iterator<Outcome> outcomes = consumer.nack(claimed, how).join().iterator();
+    for (Message message : claimed) {
+      Outcome outcome = outcomes.next();
+      String done = release ? "released" : "dead-letter";
+      results.add(new Result(message.id(), outcome == Outcome.OK ? done : wordFor(outcome)));
+    }
+  }
+
+  private static String wordFor(Outcome outcome) {
+    return outcome.name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+}
