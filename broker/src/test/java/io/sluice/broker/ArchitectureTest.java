@@ -26,7 +26,7 @@ class ArchitectureTest {
           List.of("engine"),
           List.of("access"),
           List.of("metrics"),
-          List.of("storage", "resp", "grpc", "http"),
+          List.of("storage", "resp", "grpc", "http", "importing"),
           List.of("cli"));
 
   private static final String[] CORE =
@@ -96,12 +96,12 @@ class ArchitectureTest {
   }
 
   @Test
-  void onlyTheGrpcPortKnowsProtobuf() {
+  void onlyTheGrpcPortAndTheImportKnowProtobuf() {
     noClasses()
         .that()
         .resideInAPackage("io.sluice.broker..")
         .and()
-        .resideOutsideOfPackage("io.sluice.broker.grpc")
+        .resideOutsideOfPackages("io.sluice.broker.grpc", "io.sluice.broker.importing")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("com.google.protobuf..", "io.sluice.v1..")
@@ -109,12 +109,12 @@ class ArchitectureTest {
   }
 
   @Test
-  void onlyTheCommandLineUsesTheSdks() {
+  void onlyTheCommandLineAndTheImportUseTheSdks() {
     noClasses()
         .that()
         .resideInAPackage("io.sluice.broker..")
         .and()
-        .resideOutsideOfPackage("io.sluice.broker.cli")
+        .resideOutsideOfPackages("io.sluice.broker.cli", "io.sluice.broker.importing")
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage("io.sluice.client..", "io.sluice.producer..", "io.sluice.consumer..")

@@ -45,7 +45,8 @@ enum Effect {
   PUT_LAYOUT(34),
   REMOVE_LAYOUT(35),
   PUT_USER(36),
-  REMOVE_USER(37);
+  REMOVE_USER(37),
+  SET_ORIGIN(38);
 
   private static final Effect[] ALL = values();
 

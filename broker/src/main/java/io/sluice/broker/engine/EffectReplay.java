@@ -79,6 +79,7 @@ final class EffectReplay {
       case SET_PAUSED -> group().setPaused(in.readByte() != 0);
       case RETURN_ENTRY -> group().takeReturned(id(), in.readSized());
       case SET_MOVED -> stream().setMoved(Timetable.Mark.readFrom(in));
+      case SET_ORIGIN -> stream().setOrigin(name());
       case PUT_LAYOUT -> keyspace.layouts().put(Layout.readFrom(in));
       case REMOVE_LAYOUT -> keyspace.layouts().remove(name());
       case PUT_USER -> state.users().put(User.readFrom(in));

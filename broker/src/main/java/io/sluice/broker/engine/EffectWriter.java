@@ -83,7 +83,8 @@ final class EffectWriter implements TopicEffects {
   @Override
   public void streamCopied(Stream source, Stream copy) {
     observers.copied(copy);
-    begin(Effect.COPY_STREAM, source);
+    use(source);
+    begin(Effect.COPY_STREAM);
     frame.writeVarint(copy.database());
     copy.key().writeTo(frame);
   }
@@ -265,6 +266,13 @@ final class EffectWriter implements TopicEffects {
   }
 
   @Override
+  public void originSet(Stream target, Name origin) {
+    use(target);
+    begin(Effect.SET_ORIGIN);
+    origin.writeTo(frame);
+  }
+
+  @Override
   public void layoutPut(int targetDatabase, Layout layout) {
     observers.readers().partitionsAdded(targetDatabase, layout);
     use(targetDatabase);
@@ -301,13 +309,13 @@ final class EffectWriter implements TopicEffects {
   }
 
   private void begin(Effect effect, Stream target) {
-    use(target);
+    useToChange(target);
     begin(effect);
   }
 
   private void begin(Effect effect, Group target) {
     observers.changed(target);
-    use(target.stream());
+    useToChange(target.stream());
     if (target != group) {
       begin(Effect.USE_GROUP);
       target.name().writeTo(frame);
@@ -330,6 +338,12 @@ final class EffectWriter implements TopicEffects {
       frame.writeVarint(targetDatabase);
       database = targetDatabase;
     }
+  }
+
+  /** Every change to a stream passes here, so none can leave it marked as an untouched copy. */
+  private void useToChange(Stream target) {
+    use(target);
+    target.setOrigin(Name.EMPTY);
   }
 
   private void use(Stream target) {

@@ -45,6 +45,7 @@ public final class GrpcPort implements Port {
             BrokerService.DESCRIPTOR,
             AdminService.DESCRIPTOR,
             BackupService.DESCRIPTOR,
+            ImportService.DESCRIPTOR,
             UserService.DESCRIPTOR,
             HealthService.DESCRIPTOR,
             ReflectionService.DESCRIPTOR);
@@ -65,6 +66,7 @@ public final class GrpcPort implements Port {
     new BrokerService(engine, seats).bind(methods);
     new AdminService(engine).bind(methods);
     new BackupService(engine).bind(methods);
+    ImportService.bind(engine, methods);
     new UserService(engine, logins).bind(methods);
     new HealthService(engine, services).bind(methods);
     new ReflectionService(services).bind(methods);

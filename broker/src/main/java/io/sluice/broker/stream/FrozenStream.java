@@ -6,6 +6,7 @@ import io.sluice.broker.bytes.ByteReader;
 import io.sluice.broker.bytes.ByteWriter;
 import io.sluice.broker.bytes.ItemSink;
 import io.sluice.broker.bytes.ItemSource;
+import io.sluice.broker.bytes.Name;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
@@ -24,6 +25,7 @@ public final class FrozenStream {
   // The flags that say what ends a stream.
   private static final int HAS_RETENTION = 1;
   private static final int HAS_MARK = 2;
+  private static final int HAS_ORIGIN = 4;
 
   private static final long LATEST_USE_MS =
       Long.MAX_VALUE - IdempotentIds.Window.MAX_SECONDS * 1000L;
@@ -53,12 +55,17 @@ public final class FrozenStream {
     Timetable timetable = stream.timetable();
     sink.next()
         .writeByte(
-            (stream.retainer() == null ? 0 : HAS_RETENTION) | (timetable == null ? 0 : HAS_MARK));
+            (stream.retainer() == null ? 0 : HAS_RETENTION)
+                | (timetable == null ? 0 : HAS_MARK)
+                | (stream.origin().length() == 0 ? 0 : HAS_ORIGIN));
     if (stream.retainer() != null) {
       stream.retention().writeTo(sink.next());
     }
     if (timetable != null) {
       timetable.mark().writeTo(sink.next());
+    }
+    if (stream.origin().length() > 0) {
+      stream.origin().writeTo(sink.next());
     }
   }
 
@@ -134,12 +141,15 @@ public final class FrozenStream {
     if (source.next().readByte() != 0) {
       thawIdempotentIds(source, stream.idempotentIds());
     }
-    int flags = source.next().readInt(HAS_RETENTION | HAS_MARK);
+    int flags = source.next().readInt(HAS_RETENTION | HAS_MARK | HAS_ORIGIN);
     if ((flags & HAS_RETENTION) != 0) {
       stream.restoreRetention(Retention.readFrom(source.next()));
     }
     if ((flags & HAS_MARK) != 0) {
       stream.restoreMoved(Timetable.Mark.readFrom(source.next()));
+    }
+    if ((flags & HAS_ORIGIN) != 0) {
+      stream.restoreOrigin(Name.readFrom(source.next()));
     }
   }
 

@@ -24,6 +24,7 @@ public final class Stream {
   private final MemoryMeter memory;
   private final EntryLog log;
   private Name key;
+  private Name origin = Name.EMPTY;
   private @Nullable IdempotentIds idempotentIds;
   private @Nullable Retainer retainer;
   private @Nullable Timetable timetable;
@@ -262,7 +263,8 @@ public final class Stream {
     restoreCounters(newLastId, newEntriesAdded, newMaxDeletedId);
   }
 
-  void noteUsed(EntryId id) {
+  /** Notes an ID that may be pending, though it is above the last. */
+  public void noteUsed(EntryId id) {
     highestEverId = EntryId.max(highestEverId, id);
   }
 
@@ -313,6 +315,23 @@ public final class Stream {
       timetable = new Timetable(this, memory, mark);
     }
     timetable.mark = mark;
+  }
+
+  /** Returns where an import copied the stream from. It is empty once anything else changes it. */
+  public Name origin() {
+    return origin;
+  }
+
+  public void setOrigin(Name newOrigin) {
+    if (!newOrigin.equals(origin)) {
+      effects.originSet(this, newOrigin);
+      restoreOrigin(newOrigin);
+    }
+  }
+
+  void restoreOrigin(Name newOrigin) {
+    memory.add((long) newOrigin.length() - origin.length());
+    origin = newOrigin;
   }
 
   /** Most streams have none, so the first call makes them. */

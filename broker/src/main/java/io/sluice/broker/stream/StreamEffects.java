@@ -76,4 +76,7 @@ public interface StreamEffects {
 
   /** From {@link Stream#setMoved}. */
   void movedSet(Stream stream, Timetable.Mark mark);
+
+  /** From {@link Stream#setOrigin}. */
+  void originSet(Stream stream, Name origin);
 }

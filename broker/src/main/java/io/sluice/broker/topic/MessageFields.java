@@ -14,6 +14,9 @@ public final class MessageFields {
   private static final byte[] KEY = Entry.KEY_FIELD.toByteArray();
   private static final byte[] VALUE = VALUE_FIELD.toByteArray();
 
+  public static final int MAX_FIELD_BYTES = Limits.MAX_MESSAGE_BYTES + KEY.length + VALUE.length;
+  public static final int MAX_FIELDS = Limits.MAX_HEADERS + 2;
+
   private MessageFields() {}
 
   public static void addKey(EntryBatch batch, byte[] bytes, int offset, int length) {
@@ -34,13 +37,13 @@ public final class MessageFields {
 
   /** Holds both ports to one size, so that every entry fits in a gRPC reply. */
   public static void checkSize(long fieldBytes, int fields) {
-    if (fieldBytes > Limits.MAX_MESSAGE_BYTES + KEY.length + VALUE.length) {
+    if (fieldBytes > MAX_FIELD_BYTES) {
       throw new BrokerException(
           ErrorCode.MESSAGE_TOO_LARGE,
           "A message takes %d bytes, and the most is %d. Split it, or store it elsewhere and send a reference."
               .formatted(fieldBytes, Limits.MAX_MESSAGE_BYTES));
     }
-    if (fields > Limits.MAX_HEADERS + 2) {
+    if (fields > MAX_FIELDS) {
       throw new BrokerException(
           ErrorCode.MESSAGE_TOO_LARGE,
           "A message has %d fields, and the most is a key, a value and %d headers."

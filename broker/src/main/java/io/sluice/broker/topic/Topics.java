@@ -98,7 +98,7 @@ public final class Topics {
     return names;
   }
 
-  private boolean isPartition(Name key) {
+  public boolean isPartition(Name key) {
     return !keyspace.layouts().placeOf(key).topic().equals(key);
   }
 
@@ -318,12 +318,12 @@ public final class Topics {
     group(topic, name).parts().forEach(part -> part.stream().destroyGroup(name));
   }
 
-  static BrokerException noTopic(Name topic) {
+  public static BrokerException noTopic(Name topic) {
     return new BrokerException(
         ErrorCode.TOPIC_NOT_FOUND, "There is no topic '%s'.".formatted(topic));
   }
 
-  static BrokerException noGroup(Name topic, Name name) {
+  public static BrokerException noGroup(Name topic, Name name) {
     return new BrokerException(
         ErrorCode.GROUP_NOT_FOUND, "Topic '%s' has no group '%s'.".formatted(topic, name));
   }

@@ -129,6 +129,11 @@ final class Replica implements StreamEffects {
     copy.stream().setMoved(mark);
   }
 
+  @Override
+  public void originSet(Stream stream, Name origin) {
+    copy.stream().setOrigin(origin);
+  }
+
   private Delivery twinOf(Group group, Delivery state) {
     ByteWriter record = new ByteWriter(0);
     state.writeTo(record);

@@ -84,6 +84,7 @@ public final class RandomChanges {
                   random.nextBoolean(),
                   random.nextBoolean(),
                   random.nextBoolean()));
+      case 15 -> stream.setOrigin(name("origin", 2));
       case 12 -> keyspace.rename(stream, other);
       case 13 -> topics.copy(stream, other);
       default ->

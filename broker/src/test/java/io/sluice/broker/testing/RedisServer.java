@@ -20,14 +20,17 @@ public final class RedisServer implements AutoCloseable {
   private final Jedis connection;
   private final int port;
 
-  public RedisServer(Path directory) throws IOException, InterruptedException {
+  /** {@code -Dredis=PROGRAM} tries another version, or Valkey. */
+  public RedisServer(Path directory, String... flags) throws IOException, InterruptedException {
     try (ServerSocket probe = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       port = probe.getLocalPort();
     }
     Path log = directory.resolve("redis.log");
+    List<String> command = new ArrayList<>(List.of(System.getProperty("redis", "redis-server")));
+    command.addAll(List.of("--bind", HOST, "--port", String.valueOf(port), "--save", ""));
+    command.addAll(List.of(flags));
     process =
-        new ProcessBuilder(
-                "redis-server", "--bind", HOST, "--port", String.valueOf(port), "--save", "")
+        new ProcessBuilder(command)
             .directory(directory.toFile())
             .redirectErrorStream(true)
             .redirectOutput(log.toFile())

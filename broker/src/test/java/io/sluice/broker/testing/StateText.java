@@ -53,6 +53,7 @@ public final class StateText {
                 stream.entriesAdded(),
                 stream.maxDeletedId(),
                 stream.retention(),
+                stream.origin(),
                 stream.timetable() == null ? "" : stream.timetable().mark(),
                 stream.nodeCount()))
         .append('\n');

@@ -40,6 +40,10 @@ public enum Rpc {
   DELETE_USER("sluice.v1.Users/DeleteUser", false),
   WHO_AM_I("sluice.v1.Users/WhoAmI", true),
   TAKE_BACKUP("sluice.v1.Backups/TakeBackup", false),
+  DESCRIBE_COPY("sluice.v1.Imports/DescribeCopy", true),
+  READ_COPY("sluice.v1.Imports/ReadCopy", true),
+  /** A second append would be refused. Running the import again finds out what was stored. */
+  CHANGE_COPY("sluice.v1.Imports/ChangeCopy", false),
   HEALTH("grpc.health.v1.Health/Check", true);
 
   final String fullName;

@@ -1,0 +1,48 @@
+package io.sluice.broker.importing;
+
+import io.sluice.broker.bytes.Name;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What became of each stream, in the order of their keys.
+ *
+ * @param skippedKeys how many keys of each other kind matched
+ */
+public record ImportReport(List<Outcome> streams, Map<String, Long> skippedKeys) {
+  /** From best to worst. */
+  public enum Status {
+    EQUAL,
+    /** The source has changed since it was read. Another run catches up. */
+    MOVED_ON,
+    /** The source no longer has the stream. Its copy is kept, since it may be all that is left. */
+    GONE,
+    FAILED
+  }
+
+  /**
+   * One stream. The counts are the source's, when it was last read.
+   *
+   * @param copied the entries that this run added to the copy
+   */
+  public record Outcome(
+      Name key,
+      Status status,
+      String detail,
+      long entries,
+      long copied,
+      long groups,
+      long pending) {}
+
+  public Status worst() {
+    return streams.stream()
+        .map(Outcome::status)
+        .max(Comparator.naturalOrder())
+        .orElse(Status.EQUAL);
+  }
+
+  public long count(Status status) {
+    return streams.stream().filter(stream -> stream.status == status).count();
+  }
+}
