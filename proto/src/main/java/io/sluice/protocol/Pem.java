@@ -13,6 +13,7 @@ import java.security.KeyStore;
 import java.security.PrivateKey;
 import java.security.Signature;
 import java.security.cert.Certificate;
+import java.util.stream.Stream;
 
 /** Reads certificates and keys from PEM files. A bad one is an {@link IllegalArgumentException}. */
 public final class Pem {
@@ -27,7 +28,8 @@ public final class Pem {
     requireCertificates(identity.getCertValue(), certificate);
     boolean matches;
     try {
-      KeyStore store = identity.copy().loadKeyStore(null);
+      KeyStore store =
+          KeyStoreHelper.loadKeyCert(identity.getKeyValues(), identity.getCertValues());
       String alias = store.aliases().nextElement();
       matches =
           isPair(
@@ -56,7 +58,7 @@ public final class Pem {
 
   private static void requireCertificates(Buffer pem, Path file) {
     try {
-      new PemTrustOptions().addCertValue(pem).loadKeyStore(null);
+      KeyStoreHelper.loadCA(Stream.of(pem));
     } catch (Exception e) {
       throw new IllegalArgumentException(
           file

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** Hashes and verifies passwords. Both are slow on purpose, so neither belongs on the loop. */
 public final class Passwords {
   /** OWASP's figure for this function. Each hash stores its own, so this can rise. */
-  static final int ITERATIONS = 600_000;
+  private static final int ITERATIONS = 600_000;
 
   private static final int SALT_BYTES = 16;
   private static final int HASH_BYTES = 32;
@@ -40,8 +40,12 @@ public final class Passwords {
   }
 
   public static PasswordHash hash(String password) {
+    return hash(password, ITERATIONS);
+  }
+
+  static PasswordHash hash(String password, int iterations) {
     byte[] salt = random(SALT_BYTES);
-    return new PasswordHash(ITERATIONS, name(salt), name(derive(password, salt, ITERATIONS)));
+    return new PasswordHash(iterations, name(salt), name(derive(password, salt, iterations)));
   }
 
   /** With no hash it takes as long, so that the time does not show whether there is such a user. */

@@ -67,7 +67,7 @@ final class Routes {
     for (String path : ConsoleFiles.paths()) {
       addOpen(path, Audience.VISITORS, response -> ConsoleFiles.send(path, response));
     }
-    Metrics metrics = new Metrics(vertx, engine);
+    Metrics metrics = new Metrics(vertx, engine, logins);
     add(
         HttpMethod.GET,
         "/metrics",

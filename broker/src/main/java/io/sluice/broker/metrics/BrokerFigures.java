@@ -1,5 +1,6 @@
 package io.sluice.broker.metrics;
 
+import io.sluice.broker.access.Logins;
 import io.sluice.broker.engine.Engine;
 import io.sluice.broker.engine.StorageFigures;
 
@@ -7,7 +8,11 @@ import io.sluice.broker.engine.StorageFigures;
 final class BrokerFigures {
   private BrokerFigures() {}
 
-  static void read(Engine engine, MetricText text) {
+  static void read(Engine engine, Logins logins, MetricText text) {
+    text.counter(
+        "sluice_login_failures_total",
+        logins.failures(),
+        "Passwords that were wrong, or were refused unchecked.");
     text.gauges(
         "sluice_connections", "port", engine.openConnections().byPort(), "Open connections.");
     text.histogram(

@@ -1,5 +1,6 @@
 package io.sluice.broker.metrics;
 
+import io.sluice.broker.access.Logins;
 import io.sluice.broker.engine.Engine;
 import io.vertx.core.Vertx;
 import io.vertx.core.WorkerExecutor;
@@ -17,11 +18,13 @@ public final class Metrics {
   private static final int MAX_WAITING = 64;
 
   private final Engine engine;
+  private final Logins logins;
   private final WorkerExecutor renderer;
   private final Queue<HttpServerRequest> waiting = new ArrayDeque<>();
   private int running;
 
-  public Metrics(Vertx vertx, Engine engine) {
+  public Metrics(Vertx vertx, Engine engine, Logins logins) {
+    this.logins = logins;
     this.engine = engine;
     this.renderer = vertx.createSharedWorkerExecutor("sluice-metrics", 1);
   }
@@ -42,7 +45,7 @@ public final class Metrics {
       HttpServerRequest request = waiting.remove();
       if (!request.response().closed()) {
         running++;
-        new Scrape(request, renderer).run(engine).onComplete(over -> ended());
+        new Scrape(request, renderer).run(engine, logins).onComplete(over -> ended());
       }
     }
   }

@@ -1,5 +1,6 @@
 package io.sluice.broker.metrics;
 
+import io.sluice.broker.access.Logins;
 import io.sluice.broker.engine.Engine;
 import io.sluice.protocol.Http2;
 import io.vertx.core.Future;
@@ -45,8 +46,8 @@ final class Scrape {
   }
 
   /** The future succeeds when the scrape holds nothing any more, however it has ended. */
-  Future<Void> run(Engine engine) {
-    Survey.take(engine)
+  Future<Void> run(Engine engine, Logins logins) {
+    Survey.take(engine, logins)
         .compose(pieces -> renderer.executeBlocking(() -> new ScrapeBody(pieces, gzip), false))
         .onSuccess(
             body -> {

@@ -1,5 +1,6 @@
 package io.sluice.broker.metrics;
 
+import io.sluice.broker.access.Logins;
 import io.sluice.broker.bytes.Name;
 import io.sluice.broker.engine.ColdReads;
 import io.sluice.broker.engine.Engine;
@@ -32,6 +33,7 @@ final class Survey {
   private record Visit(Stream stream, Labels labels) {}
 
   private final Engine engine;
+  private final Logins logins;
   private final ColdReads.Waiter waiter;
   private final Table<Stream> partitions = new Table<>(TopicFigures.COLUMNS);
   private final Table<GroupFigures> groups = new Table<>(GroupFigures.COLUMNS);
@@ -47,15 +49,16 @@ final class Survey {
   private long withoutGroups;
   private long longestSliceNanos;
 
-  private Survey(Engine engine) {
+  private Survey(Engine engine, Logins logins) {
+    this.logins = logins;
     this.engine = engine;
     this.waiter = engine.coldReads().newWaiter(this::proceed);
     this.lastSerials = engine.databases().all().stream().mapToLong(Keyspace::lastSerial).toArray();
   }
 
   /** Yields steps that write the text, on any thread, once all that they show is durable. */
-  static Future<List<Consumer<MetricText>>> take(Engine engine) {
-    Survey survey = new Survey(engine);
+  static Future<List<Consumer<MetricText>>> take(Engine engine, Logins logins) {
+    Survey survey = new Survey(engine, logins);
     survey.proceed();
     return survey.result.future();
   }
@@ -139,7 +142,7 @@ final class Survey {
 
   private void finish() {
     MetricText whole = new MetricText();
-    BrokerFigures.read(engine, whole);
+    BrokerFigures.read(engine, logins, whole);
     whole.gauge(
         "sluice_scrape_omitted_partitions",
         Math.max(0, withoutGroups - MAX_PARTITIONS_WITHOUT_GROUPS),

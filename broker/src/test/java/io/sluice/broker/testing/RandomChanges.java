@@ -20,6 +20,11 @@ import io.sluice.broker.stream.Retention;
 import io.sluice.broker.stream.Stream;
 import io.sluice.broker.stream.Trim;
 import io.sluice.broker.topic.Topics;
+import io.sluice.broker.user.Grant;
+import io.sluice.broker.user.PasswordHash;
+import io.sluice.broker.user.Right;
+import io.sluice.broker.user.User;
+import io.sluice.broker.user.Users;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -46,7 +51,9 @@ public final class RandomChanges {
     engine = newEngine;
     Name topic = name("topic", 2);
     topics = engine.topics(random.nextInt(5) == 0 ? 9 : 0);
-    if (random.nextInt(4) == 0) {
+    if (random.nextInt(50) == 0) {
+      changeUser(engine.state().users(), name("user", 3).toString());
+    } else if (random.nextInt(4) == 0) {
       publish(topic);
     } else if (random.nextInt(6) == 0) {
       changeKey(topics.keyspace(), topics.keyspace().getOrCreate(topic));
@@ -59,6 +66,21 @@ public final class RandomChanges {
       }
       changeGroup(topics.group(topic, group).first(), name("consumer", 3));
     }
+  }
+
+  private void changeUser(Users users, String user) {
+    if (random.nextInt(3) == 0) {
+      users.remove(user);
+      return;
+    }
+    PasswordHash password =
+        new PasswordHash(1 + random.nextInt(999_999), name("salt", 99), name("hash", 99));
+    List<Grant> grants =
+        Arrays.stream(Right.values())
+            .filter(right -> random.nextBoolean())
+            .map(right -> new Grant(right, name("*topic", 9)))
+            .toList();
+    users.put(new User(user, random.nextBoolean() ? null : password, grants));
   }
 
   private void changeKey(Keyspace keyspace, Stream stream) {

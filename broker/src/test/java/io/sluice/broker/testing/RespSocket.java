@@ -10,6 +10,7 @@ import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.util.StringJoiner;
+import javax.net.SocketFactory;
 
 /**
  * A bare RESP2 client. A character stands for one byte, and a reply comes back as text that keeps
@@ -25,8 +26,12 @@ public final class RespSocket implements AutoCloseable {
   }
 
   public RespSocket(int port, int readTimeoutMs) {
+    this(SocketFactory.getDefault(), port, readTimeoutMs);
+  }
+
+  public RespSocket(SocketFactory sockets, int port, int readTimeoutMs) {
     try {
-      socket = new Socket(InetAddress.getLoopbackAddress(), port);
+      socket = sockets.createSocket(InetAddress.getLoopbackAddress(), port);
       socket.setSoTimeout(readTimeoutMs);
       socket.setTcpNoDelay(true);
       in = new BufferedInputStream(socket.getInputStream());

@@ -10,6 +10,8 @@ import io.sluice.broker.stream.IdempotentIds;
 import io.sluice.broker.stream.PendingFilter;
 import io.sluice.broker.stream.Ranges;
 import io.sluice.broker.stream.Stream;
+import io.sluice.broker.user.PasswordHash;
+import io.sluice.broker.user.User;
 import java.util.List;
 
 /** All of an engine's state that recovery must bring back, as text to compare. */
@@ -23,6 +25,16 @@ public final class StateText {
 
   public static String ofStreams(Engine engine) {
     StringBuilder text = new StringBuilder();
+    for (User user : engine.state().users().all().values()) {
+      PasswordHash password = user.password();
+      text.append(
+          List.of(
+              user.name(),
+              user.grants(),
+              password == null
+                  ? ""
+                  : List.of(password.iterations(), password.salt(), password.hash())));
+    }
     for (Keyspace keyspace : engine.databases().all()) {
       keyspace
           .layouts()

@@ -1,5 +1,6 @@
 package io.sluice.client.internal;
 
+import io.netty.handler.ssl.NotSslRecordException;
 import io.sluice.client.SluiceException;
 import io.sluice.client.SluiceException.Reason;
 import io.vertx.core.Promise;
@@ -7,9 +8,12 @@ import io.vertx.core.Vertx;
 import io.vertx.core.buffer.Buffer;
 import io.vertx.core.net.SocketAddress;
 import io.vertx.grpc.client.GrpcClientRequest;
+import java.net.ConnectException;
+import java.net.UnknownHostException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import javax.net.ssl.SSLException;
 
 /** A channel's connections, and which server the next one goes to. Confined to its thread. */
 final class Links {
@@ -56,10 +60,35 @@ final class Links {
             cause -> {
               drop(link);
               String problem =
-                  "Cannot reach the broker at %s (%s).".formatted(link.server, cause.getMessage());
+                  "Cannot reach the broker at %s (%s).%s"
+                      .formatted(link.server, deepest(cause).getMessage(), hintFor(cause));
               onUnreachable.accept(new SluiceException(Reason.UNAVAILABLE, false, problem, cause));
             });
     link.open(rpc).onSuccess(opened::tryComplete).onFailure(opened::tryFail);
+  }
+
+  /** A TLS handshake's own failure says only that it failed. */
+  private static Throwable deepest(Throwable cause) {
+    return cause instanceof SSLException && cause.getCause() != null
+        ? deepest(cause.getCause())
+        : cause;
+  }
+
+  /**
+   * A broker that takes the connection and drops it at once most likely wants TLS of another kind.
+   */
+  private String hintFor(Throwable cause) {
+    if (deepest(cause) instanceof NotSslRecordException) {
+      return " If it has no TLS, use sluice://.";
+    }
+    if (cause instanceof ConnectException
+        || cause instanceof UnknownHostException
+        || cause instanceof SSLException) {
+      return "";
+    }
+    return endpoint.url().tls()
+        ? " It may need another client certificate."
+        : " If it has TLS, use sluices://.";
   }
 
   void close() {
