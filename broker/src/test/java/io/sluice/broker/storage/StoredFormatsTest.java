@@ -139,6 +139,22 @@ class StoredFormatsTest extends ScratchFixture {
         .containsExactly("v2#1", "v6#2", "v10#2");
   }
 
+  /** The journal adds "shop" to the checkpoint's users, and deletes one of them. */
+  @Test
+  void formatOnesUsersOpenWithTheirPasswords() throws IOException {
+    String url = open("1-users").url();
+    Admin admin = closeLater(Admin.builder(url).login("admin", "in the checkpoint").connect());
+    Admin shop = closeLater(Admin.builder(url).login("shop", "in the journal é").connect());
+
+    assertThat(admin.users().list().join())
+        .map(user -> user.name() + " " + user.hasPassword() + " " + user.grants())
+        .containsExactly(
+            "admin true [admin:*]",
+            "certified false [monitor:*]",
+            "shop true [publish:orders, consume:stock.*]");
+    assertThat(shop.users().whoAmI().join().name()).isEqualTo("shop");
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"checkpoint", "journal"})
   void aNewerFormatIsRefusedAndLeftAsItIs(String part) throws IOException {

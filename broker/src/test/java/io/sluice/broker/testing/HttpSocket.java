@@ -17,6 +17,8 @@ public final class HttpSocket {
   private HttpSocket() {}
 
   /**
+   * Sends a request, and reads all of the reply.
+   *
    * @param request such as {@code GET /metrics}
    * @param headers whole lines. Host is 127.0.0.1 and the type JSON unless they say otherwise
    */
