@@ -16,7 +16,43 @@ import java.util.stream.Stream;
 final class ConsoleFiles {
   private static final String PAGE = "/console/index.html";
 
-  private static final List<String> ASSETS = List.of("icon.svg");
+  private static final List<String> ASSETS =
+      List.of(
+          "api.js",
+          "base.css",
+          "chart.js",
+          "data.css",
+          "dead-letters.js",
+          "diagnosis.js",
+          "dialog.js",
+          "dom.js",
+          "evidence.js",
+          "format.js",
+          "group-actions.js",
+          "group-list.js",
+          "group-page.js",
+          "group-tabs.js",
+          "groups-page.js",
+          "history.js",
+          "icon.svg",
+          "ids.js",
+          "layout.css",
+          "login-page.js",
+          "main.js",
+          "message-browser.js",
+          "message-pages.js",
+          "message-view.js",
+          "parts.js",
+          "pending.js",
+          "place-input.js",
+          "poll.js",
+          "readings.js",
+          "route.js",
+          "table.js",
+          "tabs.js",
+          "text.js",
+          "topic-page.js",
+          "topics-page.js");
 
   private static final List<String> PATHS =
       Stream.concat(Stream.of("/"), ASSETS.stream().map(name -> "/console/" + name)).toList();
