@@ -69,7 +69,7 @@ final class Complaints {
       int start = argument.indexOf("://");
       int end = argument.lastIndexOf('@');
       if (start >= 0 && end > start) {
-        line = line.replace(argument.substring(start, end), "://***");
+        line = line.replace(argument.substring(start + "://".length(), end + 1), "***@");
       }
     }
     Main.note(line);

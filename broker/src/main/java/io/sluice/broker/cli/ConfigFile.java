@@ -23,6 +23,9 @@ final class ConfigFile {
   private static final Pattern QUOTED = Pattern.compile("(?s)([\"'])(.*?)\\1[ \t]*(#.*)?");
   private static final Pattern COMMENT = Pattern.compile("(?s)[ \t]#.*");
 
+  /** One that is neither in quotes nor in a comment. */
+  private static final Pattern NO_BREAK_SPACE = Pattern.compile("[^\"'#\u00A0]*\u00A0");
+
   private final Path file;
   private final Set<String> keys;
   private final Map<String, Line> lines = new HashMap<>();
@@ -77,6 +80,10 @@ final class ConfigFile {
   }
 
   private void add(String line, int number) {
+    if (NO_BREAK_SPACE.matcher(line).lookingAt()) {
+      throw mistake(
+          number, "there is a no-break space, as in text from a web page. Type a plain one.");
+    }
     Matcher setting = SETTING.matcher(line);
     if (!setting.matches()) {
       throw mistake(number, "expected key = value, or a comment that begins with #.");

@@ -72,7 +72,10 @@ final class JsonFormat {
 
   private OutgoingMessage message(String topic) throws IOException {
     if (!json.isExpectedStartObjectToken()) {
-      throw mistake("is not a JSON object, such as {\"key\":\"k\",\"value\":\"v\"}");
+      throw mistake(
+          json.isExpectedStartArrayToken()
+              ? "is an array, and each line must hold one object. jq -c '.[]' makes such lines"
+              : "is not a JSON object, such as {\"key\":\"k\",\"value\":\"v\"}");
     }
     byte[] key = null;
     byte[] value = null;

@@ -53,7 +53,8 @@ public final class Main {
             .filter(command -> args.length > 0 && command != CommandLine.HelpCommand.class)
             .filter(command -> command.getAnnotation(Command.class).name().equals(args[0]))
             .toList();
-    return commandLine(named.isEmpty() ? COMMANDS : named, environment).execute(args);
+    boolean needsAll = named.isEmpty() && !List.of(args).equals(List.of("--version"));
+    return commandLine(needsAll ? COMMANDS : named, environment).execute(args);
   }
 
   /** Returns the parser of every command. */

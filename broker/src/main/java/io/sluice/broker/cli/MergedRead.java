@@ -27,10 +27,13 @@ final class MergedRead {
   /** The size that the pages of all partitions aim for together. */
   private static final int PAGES_BYTES = 2 << 20;
 
+  /** With smaller pages, the calls would cost more than the messages. */
+  private static final int MIN_PAGE_BYTES = 16 << 10;
+
   /** Few, since nothing is known yet of the messages' size. */
   private static final int FIRST_PAGE_MESSAGES = 16;
 
-  private static final Comparator<MessageId> BY_TIME =
+  static final Comparator<MessageId> BY_TIME =
       Comparator.comparing(MessageId::ms, Long::compareUnsigned)
           .thenComparing(MessageId::seq, Long::compareUnsigned)
           .thenComparingInt(MessageId::partition);
@@ -41,7 +44,7 @@ final class MergedRead {
 
   MergedRead(Browser browser, String topic, List<Range> ranges, boolean back) {
     this.browser = browser;
-    this.pageBytes = PAGES_BYTES / Math.max(1, ranges.size());
+    this.pageBytes = Math.max(MIN_PAGE_BYTES, PAGES_BYTES / Math.max(1, ranges.size()));
     this.cursors =
         new PriorityQueue<>(
             Comparator.comparing(

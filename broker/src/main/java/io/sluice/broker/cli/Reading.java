@@ -8,7 +8,10 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -38,8 +41,7 @@ final class Reading {
   private static final Comparator<GroupInfo> WORST_FIRST =
       Comparator.comparingLong(Reading::backlog).thenComparing(GroupInfo::deadLetters).reversed();
 
-  final Instant time = Instant.now().truncatedTo(ChronoUnit.MILLIS);
-
+  private final Instant time = Instant.now().truncatedTo(ChronoUnit.MILLIS);
   private final long nanos = System.nanoTime();
   private final Map<String, TopicInfo> topics = new HashMap<>();
   private final Map<List<String>, GroupInfo> groups = new LinkedHashMap<>();
@@ -65,22 +67,21 @@ final class Reading {
         .toList();
   }
 
-  String summarySince(@Nullable Reading earlier) {
-    String counts =
-        "topics %d  groups %d  lag %d  pending %d"
-            .formatted(
-                topics.size(),
-                groups.size(),
-                groups.values().stream().mapToLong(GroupInfo::lag).sum(),
-                groups.values().stream().mapToLong(GroupInfo::pending).sum());
-    if (earlier == null) {
-      return counts;
+  /** Returns a table of one row: the time and the totals. */
+  Table summarySince(@Nullable Reading earlier) {
+    List<String> cells = new ArrayList<>();
+    cells.add(DateTimeFormatter.ofPattern("HH:mm:ss").format(time.atZone(ZoneId.systemDefault())));
+    cells.add("topics " + topics.size());
+    cells.add("groups " + groups.size());
+    cells.add("lag " + groups.values().stream().mapToLong(GroupInfo::lag).sum());
+    cells.add("pending " + groups.values().stream().mapToLong(GroupInfo::pending).sum());
+    if (earlier != null) {
+      long published = totalRise(topics, earlier.topics, TopicInfo::published);
+      long acked = totalRise(groups, earlier.groups, GroupInfo::acked);
+      cells.add("in " + perSecond(published, earlier) + "/s");
+      cells.add("acked " + perSecond(acked, earlier) + "/s");
     }
-    return "%s  published %s/s  acked %s/s"
-        .formatted(
-            counts,
-            perSecond(totalRise(topics, earlier.topics, TopicInfo::published), earlier),
-            perSecond(totalRise(groups, earlier.groups, GroupInfo::acked), earlier));
+    return new Table().row(cells.toArray());
   }
 
   private Row rowOf(GroupInfo group, @Nullable Reading earlier) {

@@ -37,8 +37,14 @@ final class Table {
     out.flush();
   }
 
-  List<String> lines() {
-    return rows.stream().map(this::lineOf).toList();
+  /** Leaves out the columns that do not fit whole, since a number that is cut reads as another. */
+  List<String> lines(int maxWidth) {
+    int fitting = 0;
+    for (int used = 0; fitting < widths.length && used + widths[fitting] <= maxWidth; fitting++) {
+      used += widths[fitting] + GAP;
+    }
+    int columns = fitting;
+    return rows.stream().map(row -> lineOf(row.subList(0, Math.min(columns, row.size())))).toList();
   }
 
   private String lineOf(List<String> row) {

@@ -89,8 +89,15 @@ final class TailCommand implements Callable<Integer> {
 
   /** Walks back over the messages and keeps none, so that any number of them fits in memory. */
   private void passAllBut(long count, Browser browser, Topic now) {
+    newest(now).forEach(id -> passed.put(id.partition(), id));
+    // N messages come from N partitions at most: those that were written last.
     List<MergedRead.Range> ranges =
-        newest(now).map(id -> new MergedRead.Range(id, startOf(id.partition()))).toList();
+        newest(now)
+            .sorted(MergedRead.BY_TIME.reversed())
+            .limit(count)
+            .map(id -> new MergedRead.Range(id, startOf(id.partition())))
+            .toList();
+    ranges.forEach(range -> passed.remove(range.from().partition()));
     MergedRead back = new MergedRead(browser, topic, ranges, true);
     long left = count;
     while (left > 0 && back.next() != null) {

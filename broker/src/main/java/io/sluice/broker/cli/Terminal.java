@@ -9,13 +9,17 @@ import java.lang.ProcessBuilder.Redirect;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * Finds out what the standard streams are. Java can tell only whether input and output are both
  * terminals, so a shell is asked, once for each question and only when the answer is needed.
  */
 final class Terminal {
-  private static final int USUAL_ROWS = 24;
+  record Size(int rows, int columns) {}
+
+  private static final Size USUAL_SIZE = new Size(24, 80);
   private static final Map<String, Boolean> ANSWERS = new ConcurrentHashMap<>();
 
   private Terminal() {}
@@ -52,14 +56,18 @@ final class Terminal {
   }
 
   /** Asks anew each time, since the window may have been resized. */
-  static int rows() {
+  static Size size() {
     ProcessBuilder stty =
         new ProcessBuilder("sh", "-c", "stty size </dev/tty").redirectError(Redirect.DISCARD);
     try (InputStream answer = stty.start().getInputStream()) {
-      String rows = new String(answer.readAllBytes(), US_ASCII).replaceFirst("(?s) .*", "");
-      return rows.matches("[1-9][0-9]{0,3}") ? Integer.parseInt(rows) : USUAL_ROWS;
+      Matcher size =
+          Pattern.compile("([1-9]\\d{0,3}) ([1-9]\\d{0,3})\\s*")
+              .matcher(new String(answer.readAllBytes(), US_ASCII));
+      return size.matches()
+          ? new Size(Integer.parseInt(size.group(1)), Integer.parseInt(size.group(2)))
+          : USUAL_SIZE;
     } catch (IOException noShell) {
-      return USUAL_ROWS;
+      return USUAL_SIZE;
     }
   }
 

@@ -5,8 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.sluice.broker.cli.Reading.Row;
 import io.sluice.client.Admin;
 import java.time.Duration;
-import java.time.ZoneId;
-import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -93,7 +91,8 @@ final class TopCommand implements Callable<Integer> {
       Thread.sleep(pauseMs);
       Reading now = Reading.of(admin, topic);
       if (!output.json) {
-        StandardOutput.print((done == 0 ? "" : "\n") + summary(now, earlier) + "\n");
+        StandardOutput.print(done == 0 ? "" : "\n");
+        now.summarySince(earlier).print();
       }
       output.list(ROW, now.rowsSince(earlier));
       earlier = now;
@@ -124,23 +123,20 @@ final class TopCommand implements Callable<Integer> {
   }
 
   private static List<String> frame(Reading now, @Nullable Reading earlier, String trouble) {
+    Terminal.Size size = Terminal.size();
     List<Row> rows = now.rowsSince(earlier);
-    int shown = Math.min(rows.size(), Math.max(0, Terminal.rows() - OTHER_LINES));
+    int shown = Math.min(rows.size(), Math.max(0, size.rows() - OTHER_LINES));
     Table table = new Table().row(ROW.headings());
     rows.subList(0, shown).forEach(row -> table.row(ROW.cells(row)));
-    String notice =
-        shown < rows.size() ? "The worst " + shown + " groups. Ctrl-C quits." : "Ctrl-C quits.";
-    List<String> lines = new ArrayList<>(table.lines());
-    lines.set(0, Screen.bold(lines.get(0)));
-    lines.addAll(
-        0, List.of(summary(now, earlier), trouble.isEmpty() ? notice : Screen.red(trouble)));
-    return lines;
-  }
+    List<String> groups = table.lines(size.columns());
 
-  private static String summary(Reading now, @Nullable Reading earlier) {
-    return DateTimeFormatter.ofPattern("HH:mm:ss").format(now.time.atZone(ZoneId.systemDefault()))
-        + "  "
-        + now.summarySince(earlier);
+    List<String> lines = new ArrayList<>(now.summarySince(earlier).lines(size.columns()));
+    String notice =
+        (shown < rows.size() ? "The worst " + shown + " groups. " : "") + "Ctrl-C quits.";
+    lines.add(trouble.isEmpty() ? notice : Screen.red(trouble));
+    lines.add(Screen.bold(groups.get(0)));
+    lines.addAll(groups.subList(1, groups.size()));
+    return lines;
   }
 
   private static String cut(String name) {

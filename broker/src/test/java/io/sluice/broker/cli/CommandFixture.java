@@ -7,14 +7,17 @@ import io.sluice.broker.testing.BrokerFixture;
 import io.sluice.client.MessageId;
 import io.sluice.consumer.Consumer;
 import io.sluice.consumer.Message;
+import io.sluice.consumer.Page;
 import io.vertx.core.json.JsonObject;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.InputStream;
 import java.io.PrintStream;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Runs commands in this process, against a real broker. */
 abstract class CommandFixture extends BrokerFixture {
@@ -31,7 +34,8 @@ abstract class CommandFixture extends BrokerFixture {
     }
 
     Run assertFails(int code, String... words) {
-      assertThat(errors).hasLineCount(1).contains(words);
+      assertThat(errors).hasLineCount(1).contains("sluice: ");
+      List.of(words).forEach(word -> assertThat(errors).contains(word));
       assertThat(exitCode).as(errors).isEqualTo(code);
       return this;
     }
@@ -68,9 +72,13 @@ abstract class CommandFixture extends BrokerFixture {
   }
 
   List<Message> stored(String topic) {
-    return closeLater(Consumer.connect(broker.url()))
-        .read(topic, MessageId.START, 10_000)
-        .join()
-        .items();
+    List<Message> all = new ArrayList<>();
+    Consumer consumer = closeLater(Consumer.connect(broker.url()));
+    for (Optional<MessageId> next = Optional.of(MessageId.START); next.isPresent(); ) {
+      Page<Message> page = consumer.read(topic, next.get(), 10_000).join();
+      all.addAll(page.items());
+      next = page.next();
+    }
+    return all;
   }
 }

@@ -47,6 +47,26 @@ class LauncherIT extends ScratchFixture {
   }
 
   @Test
+  void theConfigFileGivesTheSizeThatTheBrokerReadsInIt() throws IOException {
+    for (String text :
+        List.of(
+            "\uFEFFmemory=600m\r",
+            "# memory = 1g\r\n\tmemory = 600m  # or 2g\r",
+            "bind=a\rmemory = '600m' ",
+            "memory = \"600m\" # x")) {
+      write("a file", text);
+      assertThat(evaluate("choose_memory --config 'a file'; echo $memory_mib")).isEqualTo("600");
+      assertThat(new ConfigFile(directory.resolve("a file"), Settings.keys()).get("memory").value())
+          .isEqualTo("600m");
+    }
+    assertThat(evaluate("SLUICE_CONFIG='a file'; choose_memory; echo $memory_mib"))
+        .isEqualTo("600");
+    assertThat(chosenMib("--config='a file'")).isEqualTo("700");
+    write("bad", "\nmemory = lots");
+    start(Launcher.serve("--config bad")).assertFails(2, "bad, line 2", "is not a size");
+  }
+
+  @Test
   void anyOtherSizeIsOneLine() {
     for (String size :
         List.of("", "512", "lots", "-1g", "1,5g", "1g\n2", "99999999999999999999g")) {
