@@ -30,6 +30,7 @@ public final class Main {
           ClaimCommand.class,
           DlqCommand.class,
           UserCommand.class,
+          ImportCommand.class,
           BackupCommand.class,
           CheckCommand.class,
           CompletionCommand.class,

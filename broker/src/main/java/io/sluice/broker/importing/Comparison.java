@@ -23,9 +23,7 @@ final class Comparison {
       Original original, Original.Summary summary, Copy copy, Meter meter) {
     Comparison comparison = new Comparison(meter);
     DescribeCopyResponse copied = copy.describe();
-    if (!copied.hasCounters()) {
-      throw new StreamFailure("The copy has expired or been deleted.");
-    }
+
     if (summary.length() != copied.getLength()
         || !summary.counters().getLastId().equals(copied.getCounters().getLastId())) {
       comparison.differences.add("entries");

@@ -4,6 +4,7 @@ import io.sluice.broker.bytes.Name;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What became of each stream, in the order of their keys.
@@ -21,19 +22,15 @@ public record ImportReport(List<Outcome> streams, Map<String, Long> skippedKeys)
     FAILED
   }
 
-  /**
-   * One stream. The counts are the source's, when it was last read.
-   *
-   * @param copied the entries that this run added to the copy
-   */
-  public record Outcome(
-      Name key,
-      Status status,
-      String detail,
-      long entries,
-      long copied,
-      long groups,
-      long pending) {}
+  /** One stream. It has counts only if it was copied to the end. */
+  public record Outcome(Name key, Status status, String detail, @Nullable Counts counts) {
+    /**
+     * What the source had when it was last read.
+     *
+     * @param copied the entries that this run added to the copy
+     */
+    public record Counts(long entries, long copied, long groups, long pending) {}
+  }
 
   public Status worst() {
     return streams.stream()

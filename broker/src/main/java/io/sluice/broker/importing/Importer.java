@@ -22,7 +22,6 @@ public final class Importer {
           Reason.CONFLICT,
           Reason.INVALID_REQUEST,
           Reason.PERMISSION_DENIED,
-          Reason.TOPIC_NOT_FOUND,
           Reason.GROUP_NOT_FOUND);
 
   private final RedisSource source;
@@ -100,10 +99,8 @@ public final class Importer {
             differences.isEmpty()
                 ? ""
                 : "Its " + String.join(" and ", differences) + " have changed.",
-            summary.length(),
-            copied,
-            summary.groups().size(),
-            summary.unacked()));
+            new Outcome.Counts(
+                summary.length(), copied, summary.groups().size(), summary.unacked())));
   }
 
   /** Does some work on one stream, and makes that stream's outcome of what concerns it alone. */
@@ -114,10 +111,13 @@ public final class Importer {
     } catch (StreamFailure e) {
       note(key, Status.FAILED, String.valueOf(e.getMessage()));
     } catch (SluiceException e) {
-      if (!TOPIC_REFUSALS.contains(e.reason())) {
+      if (e.reason() == Reason.TOPIC_NOT_FOUND) {
+        note(key, Status.MOVED_ON, "The copy expired, or was deleted, during the run.");
+      } else if (TOPIC_REFUSALS.contains(e.reason())) {
+        note(key, Status.FAILED, String.valueOf(e.getMessage()));
+      } else {
         throw e;
       }
-      note(key, Status.FAILED, String.valueOf(e.getMessage()));
     } catch (RedisRefusal e) {
       if (!e.meansGone()) {
         throw e;
@@ -139,7 +139,7 @@ public final class Importer {
   }
 
   private void note(ByteString key, Status status, String detail) {
-    outcomes.put(key, new Outcome(nameOf(key), status, detail, 0, 0, 0, 0));
+    outcomes.put(key, new Outcome(nameOf(key), status, detail, null));
   }
 
   private Copy copyOf(ByteString key) {

@@ -13,8 +13,8 @@ import org.junit.jupiter.api.BeforeEach;
 
 /** A source, and a broker that keeps next to nothing in memory. */
 abstract class ImportFixture extends BrokerFixture {
-  Peer source;
-  Peer sluice;
+  RedisView source;
+  RedisView sluice;
   int sourcePort;
   String pattern = "*";
   boolean quick;
@@ -31,13 +31,13 @@ abstract class ImportFixture extends BrokerFixture {
   @BeforeEach
   void connect() throws Exception {
     sourcePort = startSource();
-    source = closeLater(new Peer(sourcePort));
-    sluice = closeLater(new Peer(broker.ports().resp()));
+    source = closeLater(new RedisView(sourcePort));
+    sluice = closeLater(new RedisView(broker.ports().resp()));
   }
 
   void restartBroker() {
     broker.restart();
-    sluice = closeLater(new Peer(broker.ports().resp()));
+    sluice = closeLater(new RedisView(broker.ports().resp()));
   }
 
   ImportReport runImport() {
@@ -64,7 +64,7 @@ abstract class ImportFixture extends BrokerFixture {
         .hasSize(keys.length)
         .allMatch(stream -> stream.status() == Status.EQUAL);
     for (String key : keys) {
-      Peer.assertAgree(source, sluice, key);
+      RedisView.assertAgree(source, sluice, key);
     }
   }
 

@@ -144,8 +144,8 @@ class ImportFromRedisTest extends ImportFixture {
     fill("s");
     source.line("XCLAIM s g bob 0 1-0 TIME 1700000000123");
     importEqual("s");
-    List<?> groups = (List<?>) Peer.fields(sluice.line("XINFO STREAM s FULL")).get("groups");
-    List<?> pending = (List<?>) Peer.fields(groups.get(0)).get("pending");
+    List<?> groups = (List<?>) RedisView.fields(sluice.line("XINFO STREAM s FULL")).get("groups");
+    List<?> pending = (List<?>) RedisView.fields(groups.get(0)).get("pending");
     assertThat((long) ((List<?>) pending.get(0)).get(2)).isBetween(1699999999900L, 1700000000123L);
   }
 
@@ -179,7 +179,7 @@ class ImportFromRedisTest extends ImportFixture {
     assertOutcome("wide", Status.FAILED, "Entry 7-0 is over");
     assertOutcome("named", Status.FAILED, "consumer's name is over");
     assertOutcome("k".repeat(1025), Status.FAILED, "1024");
-    Peer.assertAgree(source, sluice, "fine");
+    RedisView.assertAgree(source, sluice, "fine");
 
     source.line("XDEL big 6-0");
     pattern = "bi?";

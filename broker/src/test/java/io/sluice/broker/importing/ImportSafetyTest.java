@@ -53,7 +53,7 @@ class ImportSafetyTest extends ImportFixture {
     assertRefused("own", "not made by an import");
     assertRefused("empty", "not made by an import");
     assertOutcome("wide", Status.FAILED, "partitions");
-    Peer.assertAgree(source, sluice, "other");
+    RedisView.assertAgree(source, sluice, "other");
   }
 
   @Test
@@ -145,6 +145,15 @@ class ImportSafetyTest extends ImportFixture {
     upon("Copying entries", () -> source.line("DEL s"));
     assertOutcome("s", Status.MOVED_ON, "deleted");
     assertThat(sluice.line("XLEN s")).isEqualTo(5L);
+  }
+
+  @Test
+  void aCopyThatGoesDuringARunIsMadeAgainByTheNext() {
+    fill("s");
+    importEqual("s");
+    upon("Copying groups", () -> sluice.line("DEL s"));
+    assertOutcome("s", Status.MOVED_ON, "The copy expired");
+    importEqual("s");
   }
 
   @Test

@@ -16,13 +16,13 @@ final class RandomTraffic {
   private static final List<String> CONSUMERS = List.of("ann", "bob", "\u0080", "");
   private static final List<String> FIELDS = List.of("key", "value", "value", "", "\u00ff");
 
-  private final Peer redis;
+  private final RedisView redis;
   private final Random random;
   private final Map<String, List<String>> ids = new HashMap<>();
   private long ms = 1;
   private long seq;
 
-  RandomTraffic(Peer redis, Random random) {
+  RandomTraffic(RedisView redis, Random random) {
     this.redis = redis;
     this.random = random;
     KEYS.forEach(key -> ids.put(key, new ArrayList<>(List.of("0-1"))));

@@ -15,10 +15,10 @@ import redis.clients.jedis.Jedis;
 import redis.clients.jedis.exceptions.JedisDataException;
 
 /** Redis or Sluice as a Redis client sees it, which shares no code with the import. */
-public final class Peer implements AutoCloseable {
+public final class RedisView implements AutoCloseable {
   private final Jedis jedis;
 
-  public Peer(int port) {
+  public RedisView(int port) {
     jedis = new Jedis("127.0.0.1", port, 60_000);
   }
 
@@ -54,13 +54,13 @@ public final class Peer implements AutoCloseable {
 
   private static Object decoded(Object reply) {
     if (reply instanceof List<?> list) {
-      return list.stream().map(Peer::decoded).toList();
+      return list.stream().map(RedisView::decoded).toList();
     }
     return reply instanceof byte[] bytes ? new String(bytes, ISO_8859_1) : reply;
   }
 
   /** Requires that the copy gives the source's replies, in every field that the source has. */
-  public static void assertAgree(Peer source, Peer copy, String key) {
+  public static void assertAgree(RedisView source, RedisView copy, String key) {
     assertSamePages(
         start -> source.list("XRANGE", key, start, "+", "COUNT", 5000),
         start -> copy.list("XRANGE", key, start, "+", "COUNT", 5000),
@@ -83,7 +83,8 @@ public final class Peer implements AutoCloseable {
     }
   }
 
-  private static void assertGroupsAgree(Peer source, Peer copy, String key, Object group) {
+  private static void assertGroupsAgree(
+      RedisView source, RedisView copy, String key, Object group) {
     List<?> consumers = source.list("XINFO", "CONSUMERS", key, group);
     List<?> copied = copy.list("XINFO", "CONSUMERS", key, group);
     assertThat(copied).hasSameSizeAs(consumers);
