@@ -1,6 +1,10 @@
 package io.sluice.broker.importing;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.protobuf.ByteString;
+import io.sluice.broker.bytes.Glob;
 import io.sluice.broker.bytes.Name;
 import io.sluice.broker.importing.ImportReport.Outcome;
 import io.sluice.broker.importing.ImportReport.Status;
@@ -70,9 +74,13 @@ public final class Importer {
         note(key, Status.MOVED_ON, "The stream is new.");
       }
     }
+    Glob wanted = new Glob(new String(pattern.getBytes(UTF_8), ISO_8859_1));
     target.forEachTopic(
         topic -> {
-          if (!streams.contains(topic) && isCopy(topic) && source.lacksStream(topic)) {
+          if (!streams.contains(topic)
+              && wanted.matches(nameOf(topic))
+              && isCopy(topic)
+              && source.lacksStream(topic)) {
             note(
                 topic,
                 Status.GONE,

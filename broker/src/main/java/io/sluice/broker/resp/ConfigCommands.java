@@ -1,5 +1,6 @@
 package io.sluice.broker.resp;
 
+import io.sluice.broker.bytes.Glob;
 import io.sluice.broker.bytes.Name;
 import io.sluice.broker.engine.Engine;
 import io.sluice.broker.stream.IdempotentIds;

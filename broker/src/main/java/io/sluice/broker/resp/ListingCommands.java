@@ -1,6 +1,7 @@
 package io.sluice.broker.resp;
 
 import io.sluice.broker.access.Access;
+import io.sluice.broker.bytes.Glob;
 import io.sluice.broker.bytes.Name;
 import io.sluice.broker.user.Right;
 import java.util.ArrayList;

@@ -1,5 +1,6 @@
 package io.sluice.broker.resp;
 
+import io.sluice.broker.bytes.Glob;
 import io.sluice.broker.bytes.Name;
 import java.util.ArrayList;
 import java.util.List;

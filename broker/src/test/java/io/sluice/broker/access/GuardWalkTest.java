@@ -88,7 +88,7 @@ class GuardWalkTest extends SecuredFixture {
           CONSUMERS, "Fetch,Subscribe,Ack,Nack,Extend,Claim,AutoClaim,Read,ListPending,CreateGroup",
           OWNERS,
               "Commit,CreateTopic,SetRetention,UpdateTopic,DeleteTopic,SetPolicy,SeekGroup,"
-                  + "PauseGroup,Redrive,DeleteGroup",
+                  + "PauseGroup,Redrive,DeleteGroup,DescribeCopy,ReadCopy,ChangeCopy",
           ROOT, "TakeBackup,SetUser,ListUsers,DeleteUser");
 
   /** K is the topic's key. */

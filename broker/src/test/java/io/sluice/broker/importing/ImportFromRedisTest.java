@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sluice.broker.importing.ImportReport.Status;
+import io.sluice.broker.testing.Authority;
 import io.sluice.broker.testing.Eventually;
 import io.sluice.broker.testing.RedisServer;
 import io.sluice.broker.testing.Seeds;
@@ -20,6 +21,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
+import javax.net.ssl.SSLContext;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -196,6 +198,38 @@ class ImportFromRedisTest extends ImportFixture {
         .hasMessageContaining("refused the login")
         .hasMessageNotContaining("hunter");
     assertEqual(runImport("redis://:hunter2@127.0.0.1:" + sourcePort));
+  }
+
+  @Test
+  void tlsChecksBothSides() throws Exception {
+    Authority authority = new Authority(directory.resolve("certificates"));
+    Authority.Issued own = authority.issue("redis");
+    Authority.Issued client = authority.issue("importer");
+    String port = freePort();
+    int plainPort =
+        startRedis(
+            "tls",
+            "--tls-port",
+            port,
+            "--tls-ca-cert-file",
+            authority.file.toString(),
+            "--tls-cert-file",
+            own.certificate().toString(),
+            "--tls-key-file",
+            own.key().toString());
+    source = closeLater(new RedisView(plainPort));
+    fill("s");
+    RedisAddress address = RedisAddress.parse("rediss://127.0.0.1:" + port);
+    SSLContext right = RedisTls.context(authority.file, client.certificate(), client.key());
+
+    for (RedisSource wrong :
+        List.of(
+            new RedisSource(address, RedisTls.context(null, client.certificate(), client.key())),
+            new RedisSource(address, RedisTls.context(authority.file, null, null)),
+            new RedisSource(RedisAddress.parse("rediss://localhost:" + port), right))) {
+      assertThatThrownBy(() -> runImport(wrong)).isInstanceOf(ImportFailure.class);
+    }
+    assertEqual(runImport(new RedisSource(address, right)), "s");
   }
 
   @Test

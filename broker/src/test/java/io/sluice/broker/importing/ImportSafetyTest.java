@@ -123,6 +123,9 @@ class ImportSafetyTest extends ImportFixture {
     importEqual("s");
     source.line("DEL s");
     assertOutcome("s", Status.GONE, "no longer has");
+    pattern = "t*";
+    importEqual();
+    pattern = "s*";
 
     source.line("XADD s 1-0 n other");
     assertRefused("s", "last ID is below");

@@ -1,8 +1,7 @@
-package io.sluice.broker.resp;
+package io.sluice.broker.bytes;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.sluice.broker.bytes.Name;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.constraints.Chars;

@@ -1,6 +1,5 @@
-package io.sluice.broker.resp;
+package io.sluice.broker.bytes;
 
-import io.sluice.broker.bytes.Name;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -10,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * A pattern with {@code *}, {@code ?}, {@code [a-z]}, {@code [^a]} and backslash escapes. A match
  * takes at most the pattern's length times the name's, however many stars there are.
  */
-final class Glob {
+public final class Glob {
   private static final int BYTE_VALUES = 256;
 
   /** The bytes that each step takes, or null for a star. */
@@ -20,7 +19,7 @@ final class Glob {
   private int at;
 
   /** A character of the pattern stands for one byte. */
-  Glob(String pattern) {
+  public Glob(String pattern) {
     this.pattern = pattern;
     while (at < pattern.length()) {
       char c = pattern.charAt(at++);
@@ -35,7 +34,7 @@ final class Glob {
     }
   }
 
-  boolean matches(Name name) {
+  public boolean matches(Name name) {
     byte[] bytes = name.toByteArray();
     int step = 0;
     int afterStar = -1;
