@@ -108,6 +108,8 @@ final class ClaimCommand implements Runnable {
             consumer.autoClaim(group.topic, group.name, minIdle, BATCH_MESSAGES, next.get()).join();
         passOn(consumer, found.messages(), results);
         found.deleted().forEach(id -> results.add(new Result(id, wordFor(Outcome.DELETED))));
+        // What has been moved is reported even if a later batch fails.
+        results.flush();
         claimed += found.messages().size();
         progress.count("Claimed", claimed);
         next = found.next();

@@ -39,7 +39,7 @@ final class Complaints {
       return "There is no option %s.".formatted(argument.substring(0, 2));
     }
     if (command.subcommands().isEmpty()) {
-      return "There are too many arguments.";
+      return "There are too many arguments. One that has a space or a * needs quotes.";
     }
     return "There is no command '%s'.%s"
         .formatted(argument, Spelling.suggestion(argument, command.subcommands().keySet()));

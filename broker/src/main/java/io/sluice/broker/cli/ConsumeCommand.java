@@ -2,6 +2,7 @@ package io.sluice.broker.cli;
 
 import io.sluice.client.Admin;
 import io.sluice.consumer.Consumer;
+import io.sluice.consumer.Message;
 import io.sluice.consumer.Nack;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -90,7 +91,7 @@ final class ConsumeCommand implements Runnable {
         Units.time(
             "--timeout", timeout == null ? "1h" : timeout, 1, Duration.ofDays(30).toMillis());
     MessageLines outcomes = new MessageLines(show);
-    Listing<PrintedMessage> lines = MessageLines.orJson(output, PrintedMessage.DELIVERED, show);
+    Listing<Message> lines = MessageLines.orJson(output, MessageLayouts.DELIVERED, show);
     Consumer.Builder consumer = server.client(Consumer::builder).name("sluice-cli");
     try (Admin admin = server.client(Admin::builder).connect()) {
       ServerOption.requireBroker(admin.ping());
@@ -119,12 +120,12 @@ final class ConsumeCommand implements Runnable {
         : GroupReader.End.WHEN_NOTHING_PENDING;
   }
 
-  private static void printAll(GroupReader reader, Listing<PrintedMessage> lines) {
+  private static void printAll(GroupReader reader, Listing<Message> lines) {
     long printed = 0;
     try (ProgressLine progress = ProgressLine.besideOutput()) {
       for (GroupReader.Batch batch; (batch = reader.take(BATCH_MESSAGES)) != null; ) {
         try {
-          batch.messages.forEach(message -> lines.add(PrintedMessage.of(message)));
+          batch.messages.forEach(lines::add);
           lines.flush();
         } catch (Failure e) {
           reader.nack(batch, Nack.release());

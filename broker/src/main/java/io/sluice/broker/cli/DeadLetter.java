@@ -30,7 +30,7 @@ record DeadLetter(Message letter) {
         .shownAs(each -> cut(each.text("sluice-error").getBytes(UTF_8), characters))
         .column("VALUE", "value", each -> each.letter.value())
         .shownAs(each -> cut(each.letter.value(), characters))
-        .jsonOnly("headers", each -> PrintedMessage.HEADER.ofAll(each.ownHeaders()));
+        .jsonOnly("headers", each -> MessageLayouts.HEADER.ofAll(each.ownHeaders()));
   }
 
   /** Group "b.c" of topic "a" has the same dead-letter topic as group "c" of topic "a.b". */

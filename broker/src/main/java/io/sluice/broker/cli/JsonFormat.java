@@ -6,7 +6,6 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
-import com.google.protobuf.UnsafeByteOperations;
 import io.sluice.client.Header;
 import io.sluice.client.OutgoingMessage;
 import io.sluice.protocol.Limits;
@@ -48,8 +47,7 @@ final class JsonFormat {
   static @Nullable OutgoingMessage messageOf(String topic, byte[] line, long number)
       throws IOException {
     // The parser lets some malformed sequences pass, as other characters.
-    if (!UnsafeByteOperations.unsafeWrap(line).isValidUtf8()
-        || (line.length > 1 && (line[0] == 0 || line[1] == 0))) {
+    if (!Printable.isUtf8(line) || (line.length > 1 && (line[0] == 0 || line[1] == 0))) {
       throw new IOException(
           "Line %d is not UTF-8. Save the input as UTF-8, and give other bytes as value_base64"
               .formatted(number));

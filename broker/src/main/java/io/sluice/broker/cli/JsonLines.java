@@ -7,7 +7,6 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.SerializableString;
 import com.fasterxml.jackson.core.io.CharacterEscapes;
 import com.fasterxml.jackson.core.io.SerializedString;
-import com.google.protobuf.UnsafeByteOperations;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
@@ -75,7 +74,7 @@ final class JsonLines<T> implements Listing<T> {
     if (Printable.isPlainAscii(bytes)) {
       json.writeFieldName(name);
       json.writeUTF8String(bytes, 0, bytes.length);
-    } else if (UnsafeByteOperations.unsafeWrap(bytes).isValidUtf8()) {
+    } else if (Printable.isUtf8(bytes)) {
       json.writeStringField(name, new String(bytes, UTF_8));
     } else {
       json.writeBinaryField(name + BASE64, bytes);

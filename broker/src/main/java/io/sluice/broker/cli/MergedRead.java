@@ -2,12 +2,11 @@ package io.sluice.broker.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import io.sluice.client.Header;
 import io.sluice.client.MessageId;
-import io.sluice.client.internal.Ids;
-import io.sluice.protocol.Limits;
-import io.sluice.v1.ReadRequest;
-import io.sluice.v1.ReadResponse;
-import io.sluice.v1.StoredMessage;
+import io.sluice.consumer.Browser;
+import io.sluice.consumer.Message;
+import io.sluice.consumer.Page;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.Iterator;
@@ -28,7 +27,10 @@ final class MergedRead {
   private static final int PAGES_BYTES = 2 << 20;
 
   /** With smaller pages, the calls would cost more than the messages. */
-  private static final int MIN_PAGE_BYTES = 16 << 10;
+  private static final int MIN_PAGE_BYTES = 32 << 10;
+
+  /** Roughly what a message or a header takes besides its bytes. */
+  private static final int OBJECT_BYTES = 64;
 
   /** Few, since nothing is known yet of the messages' size. */
   private static final int FIRST_PAGE_MESSAGES = 16;
@@ -39,30 +41,30 @@ final class MergedRead {
           .thenComparingInt(MessageId::partition);
 
   private final Browser browser;
+  private final String topic;
   private final int pageBytes;
   private final PriorityQueue<Cursor> cursors;
 
   MergedRead(Browser browser, String topic, List<Range> ranges, boolean back) {
     this.browser = browser;
+    this.topic = topic;
     this.pageBytes = Math.max(MIN_PAGE_BYTES, PAGES_BYTES / Math.max(1, ranges.size()));
     this.cursors =
         new PriorityQueue<>(
             Comparator.comparing(
                 cursor -> cursor.head().id(), back ? BY_TIME.reversed() : BY_TIME));
-    ReadRequest request = ReadRequest.newBuilder().setTopic(topic).setReverse(back).build();
     // Every first page is asked for before any is waited for.
-    List<Cursor> all =
-        ranges.stream().map(range -> new Cursor(request.toBuilder(), range)).toList();
+    List<Cursor> all = ranges.stream().map(Cursor::new).toList();
     all.forEach(this::advance);
   }
 
   /** Returns null at the end. */
-  @Nullable PrintedMessage next() {
+  @Nullable Message next() {
     Cursor first = cursors.poll();
     if (first == null) {
       return null;
     }
-    PrintedMessage message = first.head();
+    Message message = first.head();
     advance(first);
     return message;
   }
@@ -78,40 +80,48 @@ final class MergedRead {
     }
   }
 
-  private final class Cursor {
-    private final ReadRequest.Builder request;
-    private @Nullable CompletableFuture<ReadResponse> nextPage;
-    private Iterator<StoredMessage> page = Collections.emptyIterator();
-    private @Nullable PrintedMessage head;
+  private static long bytesOf(Message message) {
+    byte[] key = message.key();
+    long bytes = (long) OBJECT_BYTES + message.value().length + (key == null ? 0 : key.length);
+    for (Header header : message.headers()) {
+      bytes += OBJECT_BYTES + header.nameBytes().length + header.value().length;
+    }
+    return bytes;
+  }
 
-    Cursor(ReadRequest.Builder request, Range range) {
-      this.request = request.setStart(Ids.toWire(range.from())).setEnd(Ids.toWire(range.to()));
-      this.nextPage = browser.read(request.setMaxMessages(FIRST_PAGE_MESSAGES).build());
+  private final class Cursor {
+    private final MessageId end;
+    private int pageMessages = FIRST_PAGE_MESSAGES;
+    private @Nullable CompletableFuture<Page<Message>> nextPage;
+    private Iterator<Message> page = Collections.emptyIterator();
+    private @Nullable Message head;
+
+    Cursor(Range range) {
+      this.end = range.to();
+      this.nextPage = browser.read(topic, range.from(), end, pageMessages);
     }
 
-    PrintedMessage head() {
+    Message head() {
       return requireNonNull(head);
     }
 
     boolean advance() {
       while (!page.hasNext() && nextPage != null) {
-        ReadResponse arrived = nextPage.join();
-        page = arrived.getMessagesList().iterator();
-        nextPage = arrived.hasNext() ? askAfter(arrived) : null;
+        Page<Message> arrived = nextPage.join();
+        page = arrived.items().iterator();
+        resizeAfter(arrived.items());
+        nextPage =
+            arrived.next().map(from -> browser.read(topic, from, end, pageMessages)).orElse(null);
       }
-      head = page.hasNext() ? PrintedMessage.of(page.next()) : null;
+      head = page.hasNext() ? page.next() : null;
       return head != null;
     }
 
     /** Pages grow by steps, so that a short read fetches little that it will not use. */
-    private CompletableFuture<ReadResponse> askAfter(ReadResponse last) {
-      long fitting = (long) pageBytes * last.getMessagesCount() / last.getSerializedSize();
-      int most = Math.min(4 * request.getMaxMessages(), Limits.MAX_BATCH_MESSAGES);
-      return browser.read(
-          request
-              .setStart(last.getNext())
-              .setMaxMessages((int) Math.max(1, Math.min(fitting, most)))
-              .build());
+    private void resizeAfter(List<Message> last) {
+      long bytes = last.stream().mapToLong(MergedRead::bytesOf).sum();
+      long fitting = (long) pageBytes * last.size() / Math.max(1, bytes);
+      pageMessages = (int) Math.max(1, Math.min(fitting, 4L * pageMessages));
     }
   }
 }

@@ -2,6 +2,7 @@ package io.sluice.broker.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.sluice.consumer.Message;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -9,7 +10,7 @@ import java.util.StringJoiner;
 import java.util.stream.Collectors;
 
 /** Writes a line of text to standard output for each message. */
-final class MessageLines implements Listing<PrintedMessage> {
+final class MessageLines implements Listing<Message> {
   private enum Field {
     ID,
     KEY,
@@ -26,8 +27,7 @@ final class MessageLines implements Listing<PrintedMessage> {
   }
 
   /** Returns the listing that {@code --json} or {@code --show} asks for. */
-  static Listing<PrintedMessage> orJson(
-      OutputOption output, Layout<PrintedMessage> layout, List<String> shown) {
+  static Listing<Message> orJson(OutputOption output, Layout<Message> layout, List<String> shown) {
     Main.refuseBoth(output.json, "--json", !shown.isEmpty(), "--show");
     return output.json ? output.listing(layout) : new MessageLines(shown);
   }
@@ -47,7 +47,7 @@ final class MessageLines implements Listing<PrintedMessage> {
    * escaped, so that it cannot forge others.
    */
   @Override
-  public void add(PrintedMessage message) {
+  public void add(Message message) {
     boolean asItIs =
         fields.isEmpty() && (Printable.isPlainAscii(message.value()) || !Terminal.isOutput());
     out.write(asItIs ? message.value() : columns(message).toString().getBytes(UTF_8));
@@ -60,14 +60,14 @@ final class MessageLines implements Listing<PrintedMessage> {
   }
 
   /** Prints what became of a message that a command handled, if any field is to be shown. */
-  synchronized void printOutcome(PrintedMessage message, String outcome) {
+  synchronized void printOutcome(Message message, String outcome) {
     if (!fields.isEmpty()) {
       out.write((columns(message).add(outcome) + "\n").getBytes(UTF_8));
       out.flush();
     }
   }
 
-  private StringJoiner columns(PrintedMessage message) {
+  private StringJoiner columns(Message message) {
     StringJoiner columns = new StringJoiner("\t");
     for (Field field : fields) {
       columns.add(

@@ -2,11 +2,9 @@ package io.sluice.broker.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.sluice.client.internal.Checks;
-import io.sluice.client.internal.Ids;
+import io.sluice.consumer.Browser;
+import io.sluice.consumer.PendingMessage;
 import io.sluice.protocol.Limits;
-import io.sluice.v1.ListPendingRequest;
-import io.sluice.v1.PendingMessage;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -23,21 +21,18 @@ final class PendingCommand implements Runnable {
 
   private static final Layout<PendingMessage> PENDING =
       new Layout<PendingMessage>()
-          .column("ID", "id", each -> Ids.fromWire(each.getId()))
+          .column("ID", "id", PendingMessage::id)
           .column("STATE", "state", PendingCommand::stateOf)
-          .column("CONSUMER", "consumer", each -> each.hasConsumer() ? each.getConsumer() : null)
-          .column("ATTEMPT", "attempt", PendingMessage::getAttempt)
-          .column("FAILURES", "failures", PendingMessage::getFailures)
-          .column(
-              "IDLE",
-              "idle_ms",
-              each -> each.hasIdleMs() ? Duration.ofMillis(each.getIdleMs()) : null)
-          .column(
-              "DUE",
-              "due_in_ms",
-              each -> each.hasDueInMs() ? Duration.ofMillis(each.getDueInMs()) : null)
-          .column("ERROR", "error", each -> each.getError().isEmpty() ? null : each.getError())
-          .shownAs(each -> Printable.shortened(each.getError().getBytes(UTF_8), ERROR_CHARACTERS));
+          .column("CONSUMER", "consumer", PendingMessage::consumer)
+          .column("ATTEMPT", "attempt", PendingMessage::attempt)
+          .column("FAILURES", "failures", PendingMessage::failures)
+          .column("IDLE", "idle_ms", PendingMessage::idle)
+          .column("DUE", "due_in_ms", PendingMessage::dueIn)
+          .column("ERROR", "error", PendingMessage::error)
+          .shownAs(
+              each ->
+                  each.error()
+                      .map(text -> Printable.shortened(text.getBytes(UTF_8), ERROR_CHARACTERS)));
 
   @Mixin final ServerOption server = new ServerOption();
   @Mixin final OutputOption output = new OutputOption();
@@ -56,22 +51,18 @@ final class PendingCommand implements Runnable {
   @Override
   public void run() {
     PageOptions.Part part = pages.part();
-    ListPendingRequest.Builder request =
-        ListPendingRequest.newBuilder()
-            .setTopic(Checks.topic(group.topic))
-            .setGroup(Checks.group(group.name))
-            .setConsumer(consumer == null ? "" : Checks.name("consumer", consumer))
-            .setMinIdleMs(Units.time("--idle", idle, 0, Long.MAX_VALUE).toMillis());
-    try (Browser browser = Browser.connect(server)) {
+    Duration minIdle = Units.time("--idle", idle, 0, Long.MAX_VALUE);
+    try (Browser browser = server.client(Browser::builder).connect()) {
+      ServerOption.requireBroker(browser.ping());
       part.print(
           output.listing(PENDING),
           Limits.MAX_PAGE_ITEMS,
           (start, count) ->
-              browser.pending(request.setStart(Ids.toWire(start)).setMaxMessages(count).build()));
+              browser.listPending(group.topic, group.name, consumer, minIdle, start, count).join());
     }
   }
 
   private static String stateOf(PendingMessage message) {
-    return message.getHeld() ? "held" : message.hasConsumer() ? "in-flight" : "waiting";
+    return message.held() ? "held" : message.consumer().isPresent() ? "in-flight" : "waiting";
   }
 }

@@ -28,7 +28,7 @@ final class PolicyOptions {
           .detail("order_by", PolicyOptions::orderOf)
           .shownAs(policy -> orderOf(policy).orElse("(unordered)"))
           .detail(
-              "filter", policy -> PrintedMessage.HEADER.ofAll(policy.filter().orElse(List.of())))
+              "filter", policy -> MessageLayouts.HEADER.ofAll(policy.filter().orElse(List.of())))
           .shownAs(
               policy ->
                   policy.filter().orElse(List.of()).stream().map(HeaderOption::format).toList())

@@ -32,6 +32,11 @@ final class Printable {
     return true;
   }
 
+  static boolean isUtf8(byte[] bytes) {
+    String text = new String(bytes, UTF_8);
+    return text.indexOf('\uFFFD') < 0 || Arrays.equals(text.getBytes(UTF_8), bytes);
+  }
+
   static String of(byte[] bytes) {
     if (isPlainAscii(bytes)) {
       return new String(bytes, UTF_8);

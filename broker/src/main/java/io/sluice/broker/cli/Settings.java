@@ -1,10 +1,12 @@
 package io.sluice.broker.cli;
 
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -52,22 +54,41 @@ final class Settings {
       return;
     }
     ConfigFile file = configFile(command, environment);
-    for (OptionSpec option : settings) {
-      if (command.hasMatchedOption(option.longestName())) {
-        continue;
-      }
-      String key = keyOf(option);
-      String variable = environment.getOrDefault(variableOf(key), "");
-      ConfigFile.Line line = file == null ? null : file.get(key);
-      if (!variable.isEmpty()) {
-        set(option, variable, variableOf(key));
-      } else if (file != null && line != null) {
-        set(
-            option,
-            option.type() == Path.class ? file.resolve(line.value()) : line.value(),
-            file.placeOf(line.number()) + ": the value of '" + key + "'");
-      }
+    List<OptionSpec> open = new ArrayList<>(settings);
+    close(open, option -> command.hasMatchedOption(option.longestName()));
+    close(open, option -> setFrom(environment, option));
+    close(open, option -> file != null && setFrom(file, option));
+  }
+
+  /** Removes the settings that one source gives, so that no later source changes them. */
+  private static void close(List<OptionSpec> open, Predicate<OptionSpec> isGiven) {
+    List<OptionSpec> given = open.stream().filter(isGiven).toList();
+    open.removeAll(given);
+    // Otherwise a file's user would take the place of the one in a flag's URL.
+    if (given.stream()
+        .anyMatch(each -> keyOf(each).equals("server") && each.<String>getValue().contains("@"))) {
+      open.removeIf(each -> List.of("user", "password-file").contains(keyOf(each)));
     }
+  }
+
+  private static boolean setFrom(Map<String, String> environment, OptionSpec option) {
+    String variable = variableOf(keyOf(option));
+    String value = environment.getOrDefault(variable, "");
+    if (!value.isEmpty()) {
+      set(option, value, variable);
+    }
+    return !value.isEmpty();
+  }
+
+  private static boolean setFrom(ConfigFile file, OptionSpec option) {
+    ConfigFile.Line line = file.get(keyOf(option));
+    if (line != null) {
+      set(
+          option,
+          option.type() == Path.class ? file.resolve(line.value()) : line.value(),
+          file.placeOf(line.number()) + ": the value of '" + keyOf(option) + "'");
+    }
+    return line != null;
   }
 
   /** One file may serve a broker and its clients, so every command accepts every key. */

@@ -94,8 +94,8 @@ final class ShellRun {
   private void feed(Message message, boolean json) {
     try (OutputStream input = process.getOutputStream()) {
       if (json) {
-        Listing<PrintedMessage> line = new JsonLines<>(PrintedMessage.DELIVERED, input);
-        line.add(PrintedMessage.of(message));
+        Listing<Message> line = new JsonLines<>(MessageLayouts.DELIVERED, input);
+        line.add(message);
         line.flush();
       } else {
         input.write(message.value());

@@ -51,7 +51,7 @@ final class ShellWorkers {
     try {
       // One at a time, so that it is the broker that keeps each key in order.
       for (GroupReader.Batch batch; (batch = reader.take(1)) != null; ) {
-        lines.printOutcome(PrintedMessage.of(batch.messages.get(0)), handle(batch));
+        lines.printOutcome(batch.messages.get(0), handle(batch));
       }
     } catch (IOException | InterruptedException e) {
       reader.stop();

@@ -1,15 +1,13 @@
 package io.sluice.broker.cli;
 
 import io.sluice.client.MessageId;
-import io.sluice.client.internal.Ids;
-import io.sluice.v1.Partition;
-import io.sluice.v1.Topic;
+import io.sluice.consumer.Browser;
+import io.sluice.consumer.Message;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -59,18 +57,19 @@ final class TailCommand implements Callable<Integer> {
   public Integer call() throws InterruptedException {
     Main.refuseBoth(last != null, "--last", all, "--all");
     long count = last == null ? USUAL_COUNT : Units.count("--last", last, 0, Integer.MAX_VALUE);
-    Listing<PrintedMessage> lines = MessageLines.orJson(output, PrintedMessage.STORED, show);
-    try (Browser browser = Browser.connect(server);
+    Listing<Message> lines = MessageLines.orJson(output, MessageLayouts.STORED, show);
+    try (Browser browser = server.client(Browser::builder).connect();
         ProgressLine progress = ProgressLine.besideOutput()) {
-      Topic now = browser.describe(topic);
-      if (!all && count < now.getMessages()) {
-        passAllBut(count, browser, now);
+      ServerOption.requireBroker(browser.ping());
+      List<MessageId> newest = browser.newestIds(topic).join();
+      if (!all) {
+        passAllBut(count, browser, newest);
       }
       long printed = 0;
       while (true) {
-        MergedRead read = new MergedRead(browser, topic, unread(now), false);
+        MergedRead read = new MergedRead(browser, topic, unread(newest), false);
         long before = printed;
-        for (PrintedMessage message; (message = read.next()) != null; ) {
+        for (Message message; (message = read.next()) != null; ) {
           lines.add(message);
           progress.count("Messages", ++printed);
         }
@@ -78,21 +77,21 @@ final class TailCommand implements Callable<Integer> {
         if (!follow) {
           return Exit.OK.code;
         }
-        newest(now).forEach(id -> passed.merge(id.partition(), id, TailCommand::later));
+        newest.forEach(id -> passed.merge(id.partition(), id, TailCommand::later));
         if (printed == before) {
           Thread.sleep(POLL_MS);
         }
-        now = browser.describe(topic);
+        newest = browser.newestIds(topic).join();
       }
     }
   }
 
   /** Walks back over the messages and keeps none, so that any number of them fits in memory. */
-  private void passAllBut(long count, Browser browser, Topic now) {
-    newest(now).forEach(id -> passed.put(id.partition(), id));
+  private void passAllBut(long count, Browser browser, List<MessageId> newest) {
+    newest.forEach(id -> passed.put(id.partition(), id));
     // N messages come from N partitions at most: those that were written last.
     List<MergedRead.Range> ranges =
-        newest(now)
+        newest.stream()
             .sorted(MergedRead.BY_TIME.reversed())
             .limit(count)
             .map(id -> new MergedRead.Range(id, startOf(id.partition())))
@@ -106,8 +105,8 @@ final class TailCommand implements Callable<Integer> {
     back.remaining().forEach(id -> passed.put(id.partition(), id));
   }
 
-  private List<MergedRead.Range> unread(Topic now) {
-    return newest(now)
+  private List<MergedRead.Range> unread(List<MessageId> newest) {
+    return newest.stream()
         .filter(id -> id.compareTo(passedIn(id.partition())) > 0)
         .map(id -> new MergedRead.Range(after(passedIn(id.partition())), id))
         .toList();
@@ -115,12 +114,6 @@ final class TailCommand implements Callable<Integer> {
 
   private MessageId passedIn(int partition) {
     return passed.getOrDefault(partition, startOf(partition));
-  }
-
-  private static Stream<MessageId> newest(Topic topic) {
-    return topic.getPartitionsList().stream()
-        .filter(Partition::hasLastId)
-        .map(partition -> Ids.fromWire(partition.getLastId()));
   }
 
   private static MessageId startOf(int partition) {

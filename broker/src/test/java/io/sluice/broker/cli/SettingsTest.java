@@ -81,8 +81,8 @@ class SettingsTest extends CommandFixture {
             "line 2: there is no key 'sever'. Did you mean 'server'?",
             "DATA_DIR = hunter22",
             "Did you mean 'data-dir'?",
-            "json = true",
-            "there is no key 'json'",
+            "user =\u00A0hunter22",
+            "line 2: there is a no-break space",
             "bind = hunter22",
             "line 2: 'bind' is set on line 1 already",
             "server: " + secretUrl() + "?a=b",
@@ -108,6 +108,7 @@ class SettingsTest extends CommandFixture {
       Path file = Files.writeString(directory.resolve("wide"), "bind = ::1", charset);
       sluice("topic list --config " + file).assertFails(2, "UTF-16");
     }
+    sluice("topic list --config " + config("json = true")).assertFails(2, "no key 'json'");
     sluice("topic list --config missing").assertFails(2, "no config file missing");
   }
 

@@ -33,6 +33,10 @@ class UserCommandTest extends CommandFixture {
     JsonObject ann =
         sluice("user add ann --publish a* --publish b --generate-password --json").objects().get(0);
 
+    String annsUrl = broker.url().replace("//", "//ann:" + ann.getString("password") + "@");
+    assertThat(sluice("user whoami --server " + annsUrl).rows())
+        .as("A flag beats variables")
+        .contains("user ann");
     logIn("ann", ann.getString("password"));
     assertThat(sluice("user whoami").rows())
         .containsExactly("user ann", "has-password yes", "grants publish:a*", "grants publish:b");
