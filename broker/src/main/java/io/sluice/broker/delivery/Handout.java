@@ -43,6 +43,7 @@ final class Handout {
   private Delivery state;
   private @Nullable Holder holder;
   private int room;
+  private int givenCount;
   private boolean gaveAny;
 
   Handout(Dispatch dispatch, Ask ask, long nowMs, MessageSink sink) {
@@ -66,7 +67,7 @@ final class Handout {
         && bounds.hasRoomForNew(group)) {
       giveNew(bounds);
     }
-    record(given, state);
+    recordGiven();
     record(setAside, SET_ASIDE);
     opened.forEach(lane -> dispatch.order(nowMs).close(lane));
     if (gaveAny) {
@@ -203,7 +204,7 @@ final class Handout {
       return false;
     }
     if (count != state.count() || failures != state.failures().count()) {
-      record(given, state);
+      recordGiven();
       state =
           new Delivery(
               consumer,
@@ -214,10 +215,16 @@ final class Handout {
               failures == 0 ? Failures.NONE : new Failures(failures, Name.EMPTY));
     }
     given.add(entry.ms(), entry.seq());
-    group.counters().countDelivered(1, count);
+    givenCount++;
     gaveAny = true;
     room--;
     return true;
+  }
+
+  private void recordGiven() {
+    record(given, state);
+    group.counters().countDelivered(givenCount, state.count());
+    givenCount = 0;
   }
 
   private void record(TileList ids, Delivery newState) {
