@@ -1,6 +1,8 @@
 package io.sluice.broker.metrics;
 
+import io.sluice.broker.bytes.Name;
 import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A metric that has a series for each partition, or for each group in each.
@@ -19,9 +21,9 @@ record Column<T>(String name, ToLongFunction<T> figure, String help, boolean byP
     text.family(name, name.endsWith("_total") ? "counter" : "gauge", help);
   }
 
-  void writeSample(MetricText text, Labels labels, long value) {
+  void writeSample(MetricText text, Labels labels, @Nullable Name group, long value) {
     if (byPartition || labels.partition() == 0) {
-      labels.writeTo(text.sample(name), byPartition);
+      labels.writeTo(text.sample(name), group, byPartition);
       text.value(value == UNKNOWN ? Double.NaN : value / (name.endsWith("_seconds") ? 1e3 : 1));
     }
   }

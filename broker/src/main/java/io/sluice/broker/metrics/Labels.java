@@ -3,13 +3,9 @@ package io.sluice.broker.metrics;
 import io.sluice.broker.bytes.Name;
 import org.jspecify.annotations.Nullable;
 
-/** Names a partition, or a group's part in one. The names are the engine's own, not copies. */
-record Labels(int database, Name topic, int partition, @Nullable Name group) {
-  Labels of(Name groupName) {
-    return new Labels(database, topic, partition, groupName);
-  }
-
-  void writeTo(MetricText text, boolean withPartition) {
+/** Names a partition. Its groups share this, and the name is the engine's own, not a copy. */
+record Labels(int database, Name topic, int partition) {
+  void writeTo(MetricText text, @Nullable Name group, boolean withPartition) {
     if (database != 0) {
       text.label("db", Integer.toString(database));
     }

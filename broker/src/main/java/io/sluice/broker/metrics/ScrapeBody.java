@@ -14,7 +14,7 @@ import java.util.zip.GZIPOutputStream;
  * Renders and compresses a scrape a chunk at a time, off the loop. One thread at a time uses it.
  */
 final class ScrapeBody {
-  private static final int CHUNK_CHARS = 128 << 10;
+  private static final int CHUNK_CHARS = 32 << 10;
 
   private final Iterator<Consumer<MetricText>> pieces;
   private final MetricText text = new MetricText();

@@ -112,9 +112,9 @@ final class Survey {
       return;
     }
     Layouts.Place place = keyspace.layouts().placeOf(stream.key());
-    visit = new Visit(stream, new Labels(database, place.topic(), place.partition(), null));
+    visit = new Visit(stream, new Labels(database, place.topic(), place.partition()));
     lastGroup = null;
-    partitions.add(visit.labels, stream);
+    partitions.add(visit.labels, null, stream);
   }
 
   private void readNextGroup(Visit current) {
@@ -130,7 +130,7 @@ final class Survey {
     Group group = next.getValue();
     Consumer<GroupFigures> keep =
         figures -> {
-          groups.add(current.labels.of(group.name()), figures);
+          groups.add(current.labels, group.name(), figures);
           lastGroup = group.name();
         };
     try {
