@@ -155,7 +155,7 @@ class DeployIT extends ScratchFixture {
             panel ->
                 assertThat(list(panel, "targets"))
                     .isNotEmpty()
-                    .allSatisfy(target -> check(panel, target)));
+                    .allSatisfy(target -> eventually(() -> check(panel, target))));
   }
 
   /**

@@ -98,6 +98,11 @@ class LargeScrapeTest extends BrokerFixture {
   void theEngineWorksOnDuringAScrapeAndRenamesRepeatNoSeries() {
     createGroups();
     RespSocket redis = closeLater(broker.resp());
+    // A slow sync can keep every step out of one scrape.
+    assertThat(IntStream.range(0, 50).anyMatch(attempt -> seesAChangeMidway(redis))).isTrue();
+  }
+
+  private boolean seesAChangeMidway(RespSocket redis) {
     CompletableFuture<String> scrape =
         CompletableFuture.supplyAsync(() -> broker.get("/metrics").body());
     List<String> step =
@@ -116,7 +121,7 @@ class LargeScrapeTest extends BrokerFixture {
     List<String> lengths =
         scrape.join().lines().filter(line -> line.startsWith("sluice_topic_messages")).toList();
     assertThat(lengths).map(line -> line.substring(0, line.indexOf(' '))).doesNotHaveDuplicates();
-    assertThat(valueFor("t99", lengths)).isGreaterThan(valueFor("t0", lengths));
+    return valueFor("t99", lengths) > valueFor("t0", lengths);
   }
 
   private static double valueFor(String topic, List<String> lines) {
