@@ -35,7 +35,10 @@ export function caller(database, signal) {
     signal.throwIfAborted();
     const body = withRealNames(request);
     const login = savedLogin();
-    const headers = { 'sluice-db': database, ...(login && { authorization: login }) };
+    const headers = {
+      'sluice-db': encodeURIComponent(database),
+      ...(login && { authorization: login }),
+    };
     try {
       const reply = await post(method, body, headers, signal);
       connection.dispatchEvent(new Event('reached'));

@@ -1,7 +1,7 @@
 // Says in plain words why a group is behind, and what to do about it.
 
 import { count, duration, plural, rate } from './format.js';
-import { slope } from './history.js';
+import { slope, TREND_WINDOW_MS } from './history.js';
 
 /** A message that has waited less than this is in the ordinary course of things. */
 const BEHIND_MS = 5000;
@@ -49,7 +49,7 @@ function unattended({ group, deliverable }) {
       text: `Nobody is there to take its ${plural(backlogOf(group), 'message')}. Start a consumer with this topic and group.`,
     };
   }
-  if (!deliverable || group.lagMs < BEHIND_MS) return undefined;
+  if (!deliverable || group.lagMs < BEHIND_MS || capped({ group, deliverable })) return undefined;
   // A listing has no consumers, so there it is enough that nothing goes out.
   const idleMs = group.consumers && Math.min(...group.consumers.map((each) => each.idleMs));
   const silent = group.consumers ? idleMs >= SILENT_MS : stoodStill(group, 'delivered', SILENT_MS);
@@ -140,12 +140,21 @@ function capped({ group, deliverable }) {
   };
 }
 
+/** A backlog that outgrows what was published has had a seek or a redrive, and shows no pace. */
+function growthOf({ samples, now }) {
+  const growth = slope(samples, backlogOf);
+  const recent = samples.filter(({ at }) => now.at - at <= TREND_WINDOW_MS);
+  return growth <= 0 || recent.some(({ published }) => growth <= 2 * published)
+    ? growth
+    : undefined;
+}
+
 function pace({ group, deliverable }, causes) {
   const { acked, published } = group.now;
   if (group.lagMs < BEHIND_MS || causes.some(({ blocks }) => blocks)) return undefined;
   // A group that has a cause, and less than a second's work besides, is keeping pace.
   if (causes.length && (!acked || deliverable <= acked)) return undefined;
-  const growth = slope(group.samples, backlogOf);
+  const growth = growthOf(group);
   const steady = growth === undefined || Math.abs(growth) <= acked * STEADY_PART;
   if (steady) {
     const trend = growth === undefined ? 'Measuring its pace…' : 'Its backlog is holding steady.';

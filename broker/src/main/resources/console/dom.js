@@ -8,7 +8,7 @@ function build(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes ?? {})) {
     if (HANDLERS.includes(name)) element[name] = value;
     else if (value === true) element.setAttribute(name, '');
-    else if (value || value === 0) element.setAttribute(name, value);
+    else if (value !== false && value !== undefined) element.setAttribute(name, value);
   }
   for (const child of nodes(children)) element.append(child);
   return element;

@@ -34,7 +34,7 @@ export function evidenceReader({ call }, names) {
     const idle = group.inFlight ? (await list({ minIdleMs: STUCK_MS })).messages : [];
     const id = mostFailed(pending)?.id;
     if (id && failed.id !== idText(id)) {
-      const { key } = (await readOne(call, names.topic, id)) ?? {};
+      const { key } = (await readOne(call, names.topic, id).catch(allow('DATA_DAMAGED'))) ?? {};
       failed = { id: idText(id), key: textOf(key, KEY_BYTES) };
     }
     return { pending: [...pending, ...(idle ?? [])], failedKey: failed.key };

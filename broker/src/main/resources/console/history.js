@@ -2,7 +2,7 @@
 
 export const HISTORY_MS = 5 * 60_000;
 const RATE_WINDOW_MS = 10_000;
-const TREND_WINDOW_MS = 30_000;
+export const TREND_WINDOW_MS = 30_000;
 const MIN_WINDOW_MS = 1000;
 const MAX_GAP_MS = 90_000;
 

@@ -4,8 +4,16 @@ import { fill, h, patch } from './dom.js';
 import { count, dateTime, size } from './format.js';
 import { idText, timeOf } from './ids.js';
 import { button, facts, muted } from './parts.js';
-import { bytesOf, hexDump, isJson, jsonPieces, lengthOf } from './text.js';
-import { textOf, visible, visibleLines } from './text.js';
+import {
+  bytesOf,
+  hexDump,
+  isJson,
+  jsonPieces,
+  lengthOf,
+  textOf,
+  visible,
+  visibleLines,
+} from './text.js';
 
 const MAX_VALUE_BYTES = 64 * 1024;
 const MAX_FIELD_BYTES = 2048;
