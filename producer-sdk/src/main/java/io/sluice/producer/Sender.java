@@ -86,6 +86,14 @@ final class Sender implements ReconnectingStream.Listener {
       outcomes.interruptedBatches.increment();
       accumulator.putBack(batch);
     }
+    if (failure.reason() == SluiceException.Reason.UNAUTHENTICATED) {
+      // The next call would carry the same login.
+      accumulator.sealAll();
+      for (Batch batch; (batch = accumulator.oldest()) != null; ) {
+        accumulator.giveUp(batch);
+        fail(batch, failure);
+      }
+    }
   }
 
   @Override

@@ -13,6 +13,8 @@ import java.security.KeyStore;
 import java.security.PrivateKey;
 import java.security.Signature;
 import java.security.cert.Certificate;
+import java.security.cert.X509Certificate;
+import java.time.Instant;
 import java.util.stream.Stream;
 
 /** Reads certificates and keys from PEM files. A bad one is an {@link IllegalArgumentException}. */
@@ -26,15 +28,16 @@ public final class Pem {
     PemKeyCertOptions identity =
         new PemKeyCertOptions().setCertValue(read(certificate)).setKeyValue(read(key));
     requireCertificates(identity.getCertValue(), certificate);
+    X509Certificate first;
     boolean matches;
     try {
       KeyStore store =
           KeyStoreHelper.loadKeyCert(identity.getKeyValues(), identity.getCertValues());
       String alias = store.aliases().nextElement();
+      first = (X509Certificate) store.getCertificate(alias);
       matches =
           isPair(
-              store.getCertificate(alias),
-              (PrivateKey) store.getKey(alias, KeyStoreHelper.DUMMY_PASSWORD.toCharArray()));
+              first, (PrivateKey) store.getKey(alias, KeyStoreHelper.DUMMY_PASSWORD.toCharArray()));
     } catch (Exception e) {
       throw new IllegalArgumentException(
           "%s holds no key for %s. It needs an RSA or EC private key in PEM form, with no passphrase."
@@ -45,6 +48,11 @@ public final class Pem {
       throw new IllegalArgumentException(
           "The key in %s does not belong to the first certificate in %s."
               .formatted(key, certificate));
+    }
+    Instant end = first.getNotAfter().toInstant();
+    if (end.isBefore(Instant.now())) {
+      throw new IllegalArgumentException(
+          "The certificate in %s expired at %s.".formatted(certificate, end));
     }
     return identity;
   }

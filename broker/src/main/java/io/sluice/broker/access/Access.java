@@ -2,7 +2,7 @@ package io.sluice.broker.access;
 
 import io.sluice.broker.bytes.Name;
 import io.sluice.broker.topic.BrokerException;
-import io.sluice.broker.topic.DeadLetters;
+import io.sluice.broker.topic.DeadLetterName;
 import io.sluice.broker.topic.ErrorCode;
 import io.sluice.broker.topic.Topics;
 import io.sluice.broker.user.Right;
@@ -21,19 +21,22 @@ public record Access(Login login, Topics topics) {
       return true;
     }
     Name topic = topics.ownerOf(key);
-    Name stem = DeadLetters.stemOf(topic);
-    if (stem == null) {
-      return user.has(right, topic);
+    DeadLetterName letters = DeadLetterName.of(topic);
+    return letters == null ? user.has(right, topic) : allowsOnDeadLetters(right, topic, letters);
+  }
+
+  private boolean allowsOnDeadLetters(Right right, Name topic, DeadLetterName letters) {
+    User user = login.user();
+    // A redrive passes a letter on to a group, so writing one is like publishing to its topic.
+    if (user.has(right, topic) && (right != Right.PUBLISH || hasOnSources(right, letters))) {
+      return true;
     }
-    boolean onSources =
-        DeadLetters.sourcesOf(topics, stem).stream().allMatch(source -> user.has(right, source));
-    if (right == Right.PUBLISH) {
-      // A redrive would pass a forged letter on to the group, as if it had come from its topic.
-      return user.has(right, topic) && onSources;
-    }
-    Name plainSource = DeadLetters.plainSourceOf(stem);
-    return user.has(right, topic)
-        || (plainSource != null && user.has(right, plainSource) && onSources);
+    Right needed = right == Right.PUBLISH ? Right.ADMIN : right;
+    return user.has(needed, letters.plainSource()) && hasOnSources(needed, letters);
+  }
+
+  private boolean hasOnSources(Right right, DeadLetterName letters) {
+    return letters.everySource(topics, source -> login.user().has(right, source));
   }
 
   /** The refusal is the same whether or not the topic exists. */
@@ -42,6 +45,11 @@ public record Access(Login login, Topics topics) {
       throw denied(right, "'" + key + "'");
     }
     return key;
+  }
+
+  /** For an operation that puts messages of the caller's choosing in place of others. */
+  public void requireToReplace(Name key) {
+    require(Right.PUBLISH, require(Right.ADMIN, key));
   }
 
   public void requireEverywhere(Right right) {

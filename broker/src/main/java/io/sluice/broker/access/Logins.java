@@ -16,11 +16,10 @@ import io.vertx.core.Vertx;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -51,7 +50,8 @@ public final class Logins {
   /** By digest, so that all the clients of a service share one hash when the broker restarts. */
   private final Map<Name, Future<Login>> checking = new HashMap<>();
 
-  private final Set<Name> knownWrong = new LinkedHashSet<>();
+  /** The user that each wrong digest was tried for. */
+  private final Map<Name, String> knownWrong = new LinkedHashMap<>();
 
   /** Made at the first password, since a secure random source is slow to start. */
   private byte @Nullable [] digestKey;
@@ -110,7 +110,7 @@ public final class Logins {
     long nowMs = clockMs.getAsLong();
     String source = peer.address() + " " + name;
     Name digest = digestOf(name, password);
-    if (knownWrong.contains(digest)) {
+    if (knownWrong.containsKey(digest)) {
       return counted(wrong());
     }
     // Not even the right one passes now, or guessing could go on at full speed.
@@ -169,9 +169,9 @@ public final class Logins {
     // A name that is nobody's may be a password in the wrong field.
     LOG.warn(
         "A login from {} failed, as {}", peer.address(), user == null ? "an unknown user" : name);
-    knownWrong.add(digest);
+    knownWrong.put(digest, name);
     if (knownWrong.size() > MAX_KNOWN_WRONG) {
-      knownWrong.remove(knownWrong.iterator().next());
+      knownWrong.remove(knownWrong.keySet().iterator().next());
     }
     return counted(wrong());
   }
@@ -188,7 +188,7 @@ public final class Logins {
 
   /** Ends what a change to a user no longer allows. Call this in the operation that made it. */
   public void userChanged(String name) {
-    knownWrong.clear();
+    knownWrong.values().removeIf(name::equals);
     if (!anyone.isRevoked()) {
       anyone.revoke();
     }

@@ -58,6 +58,10 @@ final class ServerOption {
     if ((user == null) != (passwordFile == null)) {
       throw new IllegalArgumentException("Give --user and --password-file together.");
     }
+    if (user != null && url.contains("@")) {
+      throw new IllegalArgumentException(
+          "Both --server and --user name a user. Give one, and unset SLUICE_USER or SLUICE_SERVER if that has the other.");
+    }
     if ((certificate == null) != (key == null)) {
       throw new IllegalArgumentException("Give --client-cert and --client-key together.");
     }

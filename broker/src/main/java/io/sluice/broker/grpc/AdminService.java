@@ -42,7 +42,7 @@ final class AdminService {
         .unary("SetRetention", Right.ADMIN, SetRetentionRequest.parser(), topics::setRetention)
         .unary("UpdateTopic", Right.ADMIN, UpdateTopicRequest.parser(), topics::update)
         .unary("DeleteTopic", Right.ADMIN, DeleteTopicRequest.parser(), topics::delete)
-        .unary("CreateGroup", Right.CONSUME, CreateGroupRequest.parser(), groups::create)
+        .checking("CreateGroup", CreateGroupRequest.parser(), groups::create)
         .checking("ListGroups", ListGroupsRequest.parser(), listing::list)
         .unary("DescribeGroup", Right.MONITOR, DescribeGroupRequest.parser(), groups::describe)
         .unary("SetPolicy", Right.ADMIN, SetPolicyRequest.parser(), groups::setPolicy)

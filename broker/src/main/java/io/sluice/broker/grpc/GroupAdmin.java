@@ -1,5 +1,6 @@
 package io.sluice.broker.grpc;
 
+import io.sluice.broker.access.Access;
 import io.sluice.broker.bytes.Name;
 import io.sluice.broker.delivery.Upkeep;
 import io.sluice.broker.engine.Engine;
@@ -14,6 +15,7 @@ import io.sluice.broker.topic.Redrive;
 import io.sluice.broker.topic.Topic;
 import io.sluice.broker.topic.TopicGroup;
 import io.sluice.broker.topic.Topics;
+import io.sluice.broker.user.Right;
 import io.sluice.protocol.Limits;
 import io.sluice.v1.CreateGroupRequest;
 import io.sluice.v1.DeleteGroupRequest;
@@ -36,7 +38,10 @@ final class GroupAdmin {
     this.engine = engine;
   }
 
-  io.sluice.v1.Group create(Topics topics, CreateGroupRequest request) {
+  io.sluice.v1.Group create(Access access, CreateGroupRequest request) {
+    boolean setsPolicy = request.getPolicy().getSerializedSize() > 0;
+    access.require(setsPolicy ? Right.ADMIN : Right.CONSUME, Fields.topic(request.getTopic()));
+    Topics topics = access.topics();
     Policy policy = Policies.merge(Policy.DEFAULT, request.getPolicy());
     Topic topic = topics.get(Fields.topic(request.getTopic()));
     Fields.partition(request.getAfter(), topic);

@@ -20,10 +20,12 @@ final class ImportService {
         .of(DESCRIPTOR)
         .unary("DescribeCopy", Right.ADMIN, DescribeCopyRequest.parser(), CopyReads::describe)
         .unary("ReadCopy", Right.ADMIN, ReadCopyRequest.parser(), CopyReads::read)
-        .unary(
+        .checking(
             "ChangeCopy",
-            Right.ADMIN,
             ChangeCopyRequest.parser(),
-            (topics, request) -> new CopyChange(topics, request, engine.nowMs()).apply());
+            (access, request) -> {
+              access.requireToReplace(Fields.name(request.getTopic()));
+              return new CopyChange(access.topics(), request, engine.nowMs()).apply();
+            });
   }
 }

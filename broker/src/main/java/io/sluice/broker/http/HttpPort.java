@@ -17,7 +17,7 @@ import io.vertx.core.http.HttpServerOptions;
 import io.vertx.core.http.HttpServerRequest;
 import io.vertx.core.net.ServerSSLOptions;
 import java.util.Collection;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -33,7 +33,9 @@ public final class HttpPort implements Port {
   private final Logins logins;
   private final HttpServer server;
   private final Routes routes;
-  private final Map<HttpConnection, Routes.Visitor> open = new HashMap<>();
+
+  /** In the order of their last requests. */
+  private final Map<HttpConnection, Routes.Visitor> open = new LinkedHashMap<>(16, 0.75f, true);
 
   /**
    * @param hosts the names, besides localhost, that it answers to while there are no users
@@ -91,8 +93,10 @@ public final class HttpPort implements Port {
   private void opened(HttpConnection connection) {
     connection.exceptionHandler(HttpPort::connectionFailed);
     if (open.size() >= MAX_CONNECTIONS) {
-      Http2.abort(connection);
-      return;
+      // Refusing the new one would let idle connections keep a health check out.
+      HttpConnection idlest = open.keySet().iterator().next();
+      open.remove(idlest);
+      Http2.abort(idlest);
     }
     Outbox outbox = engine.outboxes().open(() -> Http2.abort(connection));
     open.put(connection, new Routes.Visitor(new BasicLogin(logins, connection), outbox));

@@ -32,17 +32,25 @@ final class AddCommand {
         .does("Appends an entry.");
   }
 
-  /** Trimming deletes what others have published, and may not have consumed. */
   private static void checkAccess(Command command, Arguments args, Client client) {
     Access access = client.access();
     if (!access.allowsEverywhere(Right.ADMIN)) {
-      access.require(trims(args) ? Right.ADMIN : Right.PUBLISH, args.name(1));
+      Name key = access.require(Right.PUBLISH, args.name(1));
+      if (affectsOthers(args)) {
+        access.require(Right.ADMIN, key);
+      }
     }
   }
 
-  private static boolean trims(Arguments args) {
+  /** A trim deletes others' messages, and an ID from 2^63 up could leave none for them to use. */
+  private static boolean affectsOthers(Arguments args) {
+    if (args.is(2, "*")) {
+      return false;
+    }
     try {
-      return !args.is(2, "*") && AddRequest.parse(args, NodeLimits.DEFAULT).trim() != null;
+      AddRequest request = AddRequest.parse(args, NodeLimits.DEFAULT);
+      EntryId id = request.exactId();
+      return request.trim() != null || (id == null ? request.ms().orElse(0) : id.ms()) < 0;
     } catch (RespError | BrokerException refusedWhenRun) {
       return false;
     }

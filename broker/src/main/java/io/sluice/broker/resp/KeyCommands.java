@@ -41,13 +41,13 @@ final class KeyCommands {
         .add("rename", 3, KeyCommands::rename)
         .flags("write")
         .takes("key newkey", "RW access delete", "OW update")
-        .needs(Right.ADMIN)
+        .needs(KeyCommands::checkRename)
         .does("Gives a stream another key, in place of any that is there.");
     table
         .add("renamenx", 3, KeyCommands::renameIfFree)
         .flags("write fast")
         .takes("key newkey", "RW access delete", "OW insert")
-        .needs(Right.ADMIN)
+        .needs(KeyCommands::checkRename)
         .does("Gives a stream another key, if that is free.");
     table
         .add("copy", -3, KeyCommands::copy)
@@ -121,13 +121,17 @@ final class KeyCommands {
     }
   }
 
+  private static void checkRename(Command command, Arguments args, Client client) {
+    client.access().require(Right.ADMIN, args.name(1));
+    client.access().requireToReplace(args.name(2));
+  }
+
   /** A copy may go to any database, and what its key is part of differs between them. */
   private static void checkCopy(Command command, Arguments args, Client client) {
     Access access = client.access();
     access.require(Right.ADMIN, args.name(1));
     for (int database = 0; database < Limits.DATABASES; database++) {
-      new Access(access.login(), client.engine().topics(database))
-          .require(Right.ADMIN, args.name(2));
+      new Access(access.login(), client.engine().topics(database)).requireToReplace(args.name(2));
     }
   }
 }

@@ -8,7 +8,7 @@ import java.util.stream.IntStream;
 /**
  * Where a command has a key, or several.
  *
- * @param start the key's index, or where to start looking for {@code STREAMS}
+ * @param start the key's index, or the first at which there can be {@code STREAMS}
  * @param uses Redis's words for what the command does with it
  */
 record KeySpec(Kind kind, int start, List<String> uses) {
@@ -42,10 +42,12 @@ record KeySpec(Kind kind, int start, List<String> uses) {
       case ONE -> IntStream.of(start);
       case TO_THE_END -> IntStream.range(start, args.count());
       case AFTER_STREAMS -> {
-        int first = start + 1;
-        while (first < args.count() && !args.is(first - 1, "STREAMS")) {
-          first++;
+        int word = 1;
+        while (word < args.count() && !args.is(word, "STREAMS")) {
+          // A group or a consumer may be named "streams" too.
+          word += args.is(word, "GROUP") ? 3 : 1;
         }
+        int first = word + 1;
         yield IntStream.range(first, first + (args.count() - first) / 2);
       }
     };

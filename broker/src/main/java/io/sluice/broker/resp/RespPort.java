@@ -3,6 +3,7 @@ package io.sluice.broker.resp;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
+import io.netty.handler.ssl.SslCloseCompletionEvent;
 import io.sluice.broker.access.Logins;
 import io.sluice.broker.access.Tls;
 import io.sluice.broker.engine.Engine;
@@ -92,7 +93,8 @@ public final class RespPort implements Port {
         .setOption(ChannelOption.ALLOW_HALF_CLOSURE, true);
     socket.eventHandler(
         event -> {
-          if (event instanceof ChannelInputShutdownEvent) {
+          if (event instanceof ChannelInputShutdownEvent
+              || event instanceof SslCloseCompletionEvent) {
             connection.inputEnded();
           }
         });

@@ -115,6 +115,8 @@ final class StreamRead extends BlockedCommand implements BlockedReader {
   }
 
   private boolean tryToAnswer() {
+    // While it waits, a key may become part of a topic that is not this user's.
+    request.sources.forEach(source -> client.access().require(Right.CONSUME, source.key()));
     if (request.group != null) {
       // Every group is found before any delivers, since an error must take nothing with it.
       request.sources.forEach(source -> request.groupIn(client.keyspace(), source.key()));

@@ -28,8 +28,6 @@ public final class DeadLetters {
   private static final Name ERROR = Name.of("sluice-error");
   private static final List<Name> FIELDS = List.of(TOPIC, PARTITION, GROUP, ID, ATTEMPTS, ERROR);
 
-  private static final String SUFFIX = ".dlq";
-  private static final Name SUFFIX_BYTES = Name.of(SUFFIX);
   private static final int STEP_MESSAGES = 4096;
   private static final int STEP_BYTES = 1 << 20;
 
@@ -40,43 +38,7 @@ public final class DeadLetters {
 
   public static Name topicOf(Topics topics, Group group) {
     return Topic.sideName(
-        topics.placeOf(group).topic().plus(Name.of(".")).plus(group.name()), SUFFIX);
-  }
-
-  /** Returns the {@code TOPIC.GROUP} of a name that ends as a dead-letter topic's does. */
-  public static @Nullable Name stemOf(Name topic) {
-    byte[] bytes = topic.toByteArray();
-    int length = bytes.length - SUFFIX.length();
-    return length > 0 && SUFFIX_BYTES.is(bytes, length, SUFFIX.length())
-        ? Name.copyOf(bytes, 0, length)
-        : null;
-  }
-
-  /** Returns the topic in a stem if the group's name has no dot, whether or not either exists. */
-  public static @Nullable Name plainSourceOf(Name stem) {
-    byte[] bytes = stem.toByteArray();
-    int dot = bytes.length - 1;
-    while (dot > 0 && bytes[dot] != '.') {
-      dot--;
-    }
-    return dot > 0 ? Name.copyOf(bytes, 0, dot) : null;
-  }
-
-  /**
-   * Returns the topics that have a group with this stem. With dots in names there may be several.
-   */
-  public static List<Name> sourcesOf(Topics topics, Name stem) {
-    byte[] bytes = stem.toByteArray();
-    List<Name> sources = new ArrayList<>();
-    for (int dot = 0; dot < bytes.length; dot++) {
-      if (bytes[dot] == '.') {
-        Name topic = Name.copyOf(bytes, 0, dot);
-        if (topics.findGroup(topic, Name.copyOf(bytes, dot + 1, bytes.length - dot - 1)) != null) {
-          sources.add(topics.ownerOf(topic));
-        }
-      }
-    }
-    return sources;
+        topics.placeOf(group).topic().plus(Name.of(".")).plus(group.name()), DeadLetterName.SUFFIX);
   }
 
   /** A message stays pending, and its key waits, for as long as there is no room to move it. */

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.sluice.broker.cli.Security;
+import io.sluice.broker.testing.HttpSocket;
 import io.sluice.broker.testing.RespSocket;
 import io.sluice.broker.testing.SecuredFixture;
 import io.sluice.client.Admin;
@@ -80,21 +81,91 @@ class GrantsTest extends SecuredFixture {
     RespSocket publisher = respAs("user");
     assertThat(publisher.call("XADD orders.billing.dlq * f v")).startsWith("-NOPERM");
     assertThat(publisher.call("XRANGE orders.billing.dlq - +")).startsWith("-NOPERM");
-    assertThat(publisher.call("XADD orders.own.dlq 1-1 f v")).isEqualTo("'1-1'");
+    assertThat(publisher.call("XADD orders.dlq 1-1 f v")).isEqualTo("'1-1'");
 
     regrant("user", Grant.consume("*.dlq"));
     assertThat(respAs("user").call("XRANGE orders.billing.dlq - +")).contains("poison");
   }
 
   @Test
-  void aDottedGroupsDeadLettersAreNotAnotherTopics() {
-    addUser("user", Grant.consume("orders.eu"));
+  void deadLettersCannotBeForgedByTheirAdminOrAheadOfTheirGroup() {
+    admin.createTopic("orders").join();
+    addUser("user", Grant.admin("*.dlq"));
+    RespSocket redis = respAs("user");
+    redis.call("XADD own.dlq * f v");
+
+    assertThat(
+            List.of(
+                "XADD orders.later.dlq * f v",
+                "XADD orders.later.dlq MAXLEN 9 * f v",
+                "COPY own.dlq orders.later.dlq",
+                "RENAME own.dlq orders.later.dlq",
+                "RENAMENX own.dlq orders.later.dlq"))
+        .allMatch(command -> redis.call(command).startsWith("-NOPERM"));
+    assertThat(redis.call("XTRIM orders.later.dlq MAXLEN 0")).isEqualTo(":0");
+    regrant("user", Grant.admin("orders"));
+    assertThat(respAs("user").call("XADD orders.later.dlq 1-1 f v")).isEqualTo("'1-1'");
+  }
+
+  @Test
+  void deadLettersThatCouldBeAnotherTopicsNeedTheirOwnGrant() {
+    addUser("user", Grant.consume("orders.eu"), Grant.consume("a" + ".a".repeat(16)));
     RespSocket redis = respAs("user");
     assertThat(redis.call("XLEN orders.eu.billing.dlq")).isEqualTo(":0");
+    assertThat(redis.call("XLEN a" + ".a".repeat(16) + ".g.dlq")).startsWith("-NOPERM");
 
-    admin.setPolicy("orders", "eu.billing", Policy.EMPTY).join();
-
+    admin.createTopic("orders").join();
     assertThat(redis.call("XLEN orders.eu.billing.dlq")).startsWith("-NOPERM");
+
+    admin.users().change("user", granting(Grant.consume("orders.eu.*.dlq"))).join();
+    assertThat(redis.call("XLEN orders.eu.billing.dlq")).isEqualTo(":0");
+  }
+
+  @Test
+  void aReadIsCheckedOnTheKeysThatItReadsWhateverItsOtherNamesAre() {
+    respAs("admin").call("XGROUP CREATE secret streams 0 MKSTREAM");
+    addUser("user", Grant.consume("streams"));
+    RespSocket redis = respAs("user");
+    redis.call("MULTI");
+
+    for (String options :
+        List.of(
+            "GROUP streams streams",
+            "COUNT 9 GROUP streams streams",
+            "NOACK GROUP streams streams COUNT 1")) {
+      assertThat(redis.call("XREADGROUP " + options + " STREAMS secret >"))
+          .contains("NOPERM", "'secret'");
+    }
+  }
+
+  @Test
+  void aWaitingReadGetsNothingFromAKeyThatHasBecomeAnotherTopics() {
+    addUser("user", Grant.consume("pay:*"));
+    RespSocket blocked = respAs("user");
+    blocked.send("XREAD BLOCK 0 STREAMS pay:1 0");
+    RespSocket redis = respAs("admin");
+    eventually(() -> assertThat(redis.call("CLIENT LIST")).contains("flags=b"));
+
+    admin.createTopic("pay", 2).join();
+    redis.call("XADD pay:1 * f v");
+
+    assertThat(blocked.read()).startsWith("-NOPERM");
+  }
+
+  @Test
+  void aConsumerMayCreateAGroupButNotChooseItsPolicy() {
+    admin.createTopic("t").join();
+    addUser("user", Grant.consume("t"));
+
+    assertThat(reasonOf(adminAs("user").createGroup("t", "plain"))).isNull();
+    assertThat(
+            HttpSocket.ask(
+                    broker.ports().http(),
+                    "POST /api/Admin/CreateGroup",
+                    "{'topic':'t','group':'g','policy':{'maxAttempts':1}}".replace('\'', '"'),
+                    "Authorization: " + basic("user", PASSWORD))
+                .body())
+        .contains("lacks the admin right");
   }
 
   @Test

@@ -112,7 +112,8 @@ class GuardWalkTest extends SecuredFixture {
                   + "xpending K g,xrange K - +,xrevrange K + -,xinfo stream K,xread streams K 0,"
                   + "xread count 1 streams K 0,xreadgroup group streams streams streams K >",
           OWNERS,
-              "xadd K maxlen 0 * f v,xadd K nomkstream minid 9 * f v,xtrim K maxlen 0,xdel K 1-1,"
+              "xadd K 18446744073709551615-1 f v,xadd K 9223372036854775808-* f v,"
+                  + "xadd K maxlen 0 * f v,xadd K nomkstream minid 9 * f v,xtrim K maxlen 0,xdel K 1-1,"
                   + "xdelex K ids 1 1-1,xackdel K g ids 1 1-1,persist K,expire K 9,pexpire K 9,"
                   + "expireat K 9,pexpireat K 9,xgroup setid K g 0,xgroup destroy K g,del K,"
                   + "unlink K,rename K secret2,renamenx K secret2,copy K secret2,xsetid K 9-9,"
@@ -121,7 +122,7 @@ class GuardWalkTest extends SecuredFixture {
           ROOT,
               "flushdb,flushall,config set stream-node-max-entries 5,client list,client kill id 999999,"
                   + "client unblock 999999,del other K,unlink other K,rename K other,rename other K,"
-                  + "renamenx other K,copy K other,copy other K replace,xread streams other K 0 0 ");
+                  + "renamenx other K,copy K other,copy other K replace,xread streams other K 0 0");
 
   private final SoftAssertions softly = new SoftAssertions();
 

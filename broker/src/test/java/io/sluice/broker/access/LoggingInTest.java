@@ -12,10 +12,13 @@ import io.sluice.broker.testing.RespSocket;
 import io.sluice.broker.testing.SecuredFixture;
 import io.sluice.client.Admin;
 import io.sluice.client.Grant;
+import io.sluice.client.SluiceException.Reason;
 import io.sluice.client.UserChange;
+import io.sluice.producer.Producer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -29,7 +32,7 @@ class LoggingInTest extends SecuredFixture {
     addUser("default", Grant.publish("t"), Grant.consume("t"));
     int port = broker.ports().resp();
 
-    try (Jedis jedis = new Jedis("127.0.0.1", port)) {
+    try (Jedis jedis = new Jedis("127.0.0.1", port, 30_000)) {
       assertThatThrownBy(() -> jedis.xlen("t")).hasMessageStartingWith("NOAUTH");
       jedis.auth(PASSWORD);
       assertThat(jedis.xlen("t")).isZero();
@@ -55,6 +58,20 @@ class LoggingInTest extends SecuredFixture {
 
     assertThat(Stream.generate(redis::read).limit(6).map(reply -> reply.split(" ", 2)[0]))
         .containsExactly("-WRONGPASS", "-NOAUTH", "+OK", "'1-1'", "+RESET", "-NOAUTH");
+  }
+
+  @Test
+  void aProducerWithAWrongPasswordFailsLongBeforeItsDeadline() {
+    Producer producer =
+        closeLater(
+            Producer.builder(broker.url())
+                .login("admin", "wrong one")
+                .deadline(Duration.ofMinutes(10))
+                .connect());
+
+    for (int i = 0; i < 2; i++) {
+      assertThat(reasonOf(producer.send("t", new byte[1]))).isEqualTo(Reason.UNAUTHENTICATED);
+    }
   }
 
   @Test

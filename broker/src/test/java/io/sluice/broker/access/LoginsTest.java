@@ -109,6 +109,7 @@ class LoginsTest {
   void repeatingAnOldPasswordLocksNobodyOut() {
     for (int i = 0; i < 1000; i++) {
       assertThat(attempt(HERE, "u0", "the next one")).isEqualTo(ErrorCode.UNAUTHENTICATED);
+      logins.userChanged("u1");
     }
     assertThat(hashes).isOne();
     assertThat(attempt(HERE, "u0", RIGHT)).isNull();

@@ -16,6 +16,7 @@ import io.sluice.client.Grant;
 import io.sluice.client.UserChange;
 import io.sluice.consumer.Consumer;
 import io.sluice.producer.Producer;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
@@ -26,6 +27,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -98,12 +100,23 @@ class TlsTest extends BrokerFixture {
   }
 
   @Test
+  void aRedisClientThatEndsItsInputGetsItsRepliesAndTheEnd() throws Exception {
+    serve(null);
+    RespSocket redis = resp(null);
+    redis.send("XADD t 1-1 f v");
+    redis.endInput();
+
+    assertThat(redis.read()).isEqualTo("'1-1'");
+    assertThatThrownBy(redis::read).hasCauseInstanceOf(EOFException.class);
+  }
+
+  @Test
   void aClientRefusesABrokerThatItCannotVerifyAndSaysWhy() throws Exception {
     serve(null);
     Authority other = new Authority(directory.resolve("other"));
 
     assertThatThrownBy(closeLater(Admin.builder(url()).trust(other.file).connect()).ping()::join)
-        .hasMessageContaining("certification path");
+        .hasMessageContainingAll("certification path", "--ca-cert");
     assertThatThrownBy(
             closeLater(
                         Admin.builder(url().replace("127.0.0.1", "localhost"))
@@ -194,6 +207,9 @@ class TlsTest extends BrokerFixture {
     assertThat(new Tls(server.certificate(), windows, null).read().getKeyCertOptions()).isNotNull();
     assertThatThrownBy(new Tls(server.certificate(), other.key(), null)::read)
         .hasMessageContaining("other.key does not belong");
+    Issued expired = authority.issue("expired", Instant.now().minusSeconds(60));
+    assertThatThrownBy(new Tls(expired.certificate(), expired.key(), null)::read)
+        .hasMessageContaining("expired.pem expired at");
     assertThatThrownBy(new Tls(server.key(), server.certificate(), null)::read)
         .hasMessageContaining("broker.key holds no certificate");
     assertThatThrownBy(new Tls(server.certificate(), authority.file, null)::read)

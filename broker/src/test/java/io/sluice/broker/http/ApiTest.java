@@ -8,7 +8,11 @@ import io.sluice.broker.testing.HttpSocket;
 import io.sluice.broker.testing.RespSocket;
 import io.sluice.broker.testing.TestBroker;
 import io.vertx.core.json.JsonObject;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -68,6 +72,17 @@ class ApiTest extends BrokerFixture {
     }
     assertThat(ask("GET /", "", "Sec-Fetch-Site: cross-site").status()).isEqualTo(200);
     assertThat(ask("GET /ready", "", "Host: balancer.example").status()).isEqualTo(200);
+  }
+
+  @Test
+  void idleConnectionsGiveWayToNewOnes() throws IOException {
+    List<Socket> idle = new ArrayList<>();
+    for (int i = 0; i < 520; i++) {
+      idle.add(closeLater(new Socket(InetAddress.getLoopbackAddress(), broker.ports().http())));
+    }
+
+    assertThat(ask("GET /health", "").status()).isEqualTo(200);
+    assertThat(idle.get(0).getInputStream().read()).isEqualTo(-1);
   }
 
   @Test

@@ -4,6 +4,8 @@ import io.netty.pkitesting.CertificateBuilder;
 import io.netty.pkitesting.X509Bundle;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import javax.net.ssl.SSLContext;
 
 /** A certificate authority for one test, which writes PEM files. */
@@ -28,9 +30,14 @@ public final class Authority {
 
   /** The certificate is good for 127.0.0.1 and no host name. */
   public Issued issue(String commonName) throws Exception {
+    return issue(commonName, Instant.now().plus(Duration.ofDays(1)));
+  }
+
+  public Issued issue(String commonName, Instant end) throws Exception {
     X509Bundle bundle =
         new CertificateBuilder()
             .subject("CN=" + commonName)
+            .notAfter(end)
             .addSanIpAddress("127.0.0.1")
             .buildIssuedBy(root);
     return new Issued(

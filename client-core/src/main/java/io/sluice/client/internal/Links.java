@@ -10,6 +10,8 @@ import io.vertx.core.net.SocketAddress;
 import io.vertx.grpc.client.GrpcClientRequest;
 import java.net.ConnectException;
 import java.net.UnknownHostException;
+import java.security.cert.CertPathBuilderException;
+import java.security.cert.CertificateException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -69,7 +71,8 @@ final class Links {
 
   /** A TLS handshake's own failure says only that it failed. */
   private static Throwable deepest(Throwable cause) {
-    return cause instanceof SSLException && cause.getCause() != null
+    return (cause instanceof SSLException || cause instanceof CertificateException)
+            && cause.getCause() != null
         ? deepest(cause.getCause())
         : cause;
   }
@@ -80,6 +83,9 @@ final class Links {
   private String hintFor(Throwable cause) {
     if (deepest(cause) instanceof NotSslRecordException) {
       return " If it has no TLS, use sluice://.";
+    }
+    if (deepest(cause) instanceof CertPathBuilderException) {
+      return " Name its authority with trust(), or --ca-cert.";
     }
     if (cause instanceof ConnectException
         || cause instanceof UnknownHostException
