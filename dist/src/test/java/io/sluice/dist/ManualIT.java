@@ -1,12 +1,14 @@
+import java.net.ServerSocket;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.tools.ToolProvider;
-import java.net.ServerSocket;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** The README and the docs: their Java compiles, their commands run, and their links lead somewhere. */
+/**
+ * The README and the docs: their Java compiles, their commands run, and their links lead somewhere.
+ */
 class ManualIT {
   private static final String NAME = System.getProperty("archive.name");
   private static final Pattern SERVE = Pattern.compile("(?m)(^|&& )(?:bin/)?sluice serve\\b");
@@ -16,12 +18,17 @@ class ManualIT {
   @BeforeAll
   static void unpack() throws Exception {
     String archive = Path.of("target", NAME + ".tar.gz").toString();
-    assertThat(new ProcessBuilder("tar", "-xzf", archive, "-C", installed.toString()).start().waitFor()).isZero();
+    assertThat(
+            new ProcessBuilder("tar", "-xzf", archive, "-C", installed.toString())
+                .start()
+                .waitFor())
+        .isZero();
   }
 
   @Test
   void theJavaCompiles(@TempDir Path work) throws IOException {
-    List<String> snippets = Page.all().stream().flatMap(page -> page.snippets("java").stream()).toList();
+    List<String> snippets =
+        Page.all().stream().flatMap(page -> page.snippets("java").stream()).toList();
     String methods =
         IntStream.range(0, snippets.size())
             .mapToObj(
@@ -31,10 +38,14 @@ class ManualIT {
                         : "void snippet%d() throws Exception {%n%s}".formatted(i, snippets.get(i)))
             .collect(Collectors.joining("\n"));
     Path source =
-        Files.writeString(work.resolve("Surroundings.java"), resource("Surroundings.java.txt").replace("/* SNIPPETS */", methods));
+        Files.writeString(
+            work.resolve("Surroundings.java"),
+            resource("Surroundings.java.txt").replace("/* SNIPPETS */", methods));
     ByteArrayOutputStream errors = new ByteArrayOutputStream();
 
-    int status = ToolProvider.getSystemJavaCompiler().run(null, errors, errors, "-proc:none", "-encoding", "UTF-8", source.toString());
+    int status =
+        ToolProvider.getSystemJavaCompiler()
+            .run(null, errors, errors, "-proc:none", "-encoding", "UTF-8", source.toString());
 
     assertThat(snippets).hasSizeGreaterThan(10);
     assertThat(status).as(errors.toString(UTF_8)).isZero();
@@ -55,12 +66,23 @@ class ManualIT {
             .replaceAll("(sluices?://(?:[^@\\s]+@)?localhost)(?!:)", "$1:7400")
             .replace(":7400", ":" + ports.get(0))
             .replace(":7401", ":" + ports.get(2));
-    boolean startsItsOwn = commands.lines().filter(line -> line.contains("sluice ")).findFirst().filter(SERVE.asPredicate()).isPresent();
+    boolean startsItsOwn =
+        commands
+            .lines()
+            .filter(line -> line.contains("sluice "))
+            .findFirst()
+            .filter(SERVE.asPredicate())
+            .isPresent();
     String start = startsItsOwn ? "" : "start_broker_with_orders\n";
     Path bin = Files.createSymbolicLink(work.resolve("bin"), installed.resolve(NAME + "/bin"));
     Path log = work.resolve("page.log");
     ProcessBuilder shell =
-        new ProcessBuilder("bash", "-c", resource("page-prelude.sh") + start + SERVE.matcher(commands).replaceAll("$1start_broker"));
+        new ProcessBuilder(
+            "bash",
+            "-c",
+            resource("page-prelude.sh")
+                + start
+                + SERVE.matcher(commands).replaceAll("$1start_broker"));
     Map<String, String> variables = shell.environment();
     variables.keySet().removeIf(name -> name.startsWith("SLUICE_"));
     variables.putAll(
@@ -73,7 +95,12 @@ class ManualIT {
             "SLUICE_RESP_PORT", ports.get(1),
             "SLUICE_HTTP_PORT", ports.get(2)));
 
-    Process process = shell.directory(work.toFile()).redirectErrorStream(true).redirectOutput(log.toFile()).start();
+    Process process =
+        shell
+            .directory(work.toFile())
+            .redirectErrorStream(true)
+            .redirectOutput(log.toFile())
+            .start();
     process.getOutputStream().close();
     if (!process.waitFor(2, TimeUnit.MINUTES)) {
       process.descendants().forEach(ProcessHandle::destroyForcibly);
@@ -93,12 +120,15 @@ class ManualIT {
           Path target = parts[0].isEmpty() ? page.file() : page.file().resolveSibling(parts[0]);
           assertThat(target).as("%s in %s", link, page).exists();
           if (parts.length == 2) {
-            assertThat(new Page(target, Files.readString(target)).anchors()).as("%s in %s", link, page).contains(parts[1]);
+            assertThat(new Page(target, Files.readString(target)).anchors())
+                .as("%s in %s", link, page)
+                .contains(parts[1]);
           }
         }
       }
     }
-    assertThat(pages.get(0).links()).containsAll(pages.stream().skip(1).map(page -> "docs/" + page).toList());
+    assertThat(pages.get(0).links())
+        .containsAll(pages.stream().skip(1).map(page -> "docs/" + page).toList());
   }
 
   private static List<String> freePorts() throws IOException {
@@ -106,7 +136,9 @@ class ManualIT {
     try (ServerSocket grpc = new ServerSocket(0, 1, loopback);
         ServerSocket resp = new ServerSocket(0, 1, loopback);
         ServerSocket http = new ServerSocket(0, 1, loopback)) {
-      return Stream.of(grpc, resp, http).map(socket -> String.valueOf(socket.getLocalPort())).toList();
+      return Stream.of(grpc, resp, http)
+          .map(socket -> String.valueOf(socket.getLocalPort()))
+          .toList();
     }
   }
 

@@ -1,5 +1,4 @@
 import java.util.regex.Pattern;
-import java.util.regex.MatchResult;
 import java.util.stream.Stream;
 
 /** One page of the manual. */
@@ -12,7 +11,8 @@ record Page(Path file, String text) {
   static List<Page> all() throws IOException {
     List<Page> pages = new ArrayList<>();
     try (Stream<Path> docs = Files.list(ROOT.resolve("docs"))) {
-      for (Path file : Stream.concat(Stream.of(ROOT.resolve("README.md")), docs.sorted()).toList()) {
+      for (Path file :
+          Stream.concat(Stream.of(ROOT.resolve("README.md")), docs.sorted()).toList()) {
         if (file.toString().endsWith(".md")) {
           pages.add(new Page(file, Files.readString(file)));
         }
@@ -32,7 +32,11 @@ record Page(Path file, String text) {
   }
 
   List<String> links() {
-    return Pattern.compile("]\\(([^)\\s]+)\\)").matcher(prose()).results().map(link -> link.group(1)).toList();
+    return Pattern.compile("]\\(([^)\\s]+)\\)")
+        .matcher(prose())
+        .results()
+        .map(link -> link.group(1))
+        .toList();
   }
 
   /** Returns what a link may have after its {@code #}. */
@@ -40,7 +44,12 @@ record Page(Path file, String text) {
     return prose()
         .lines()
         .filter(line -> line.startsWith("#"))
-        .map(line -> line.replaceFirst("#+ ", "").toLowerCase(Locale.ROOT).replaceAll("[^\\w -]", "").replace(' ', '-'))
+        .map(
+            line ->
+                line.replaceFirst("#+ ", "")
+                    .toLowerCase(Locale.ROOT)
+                    .replaceAll("[^\\w -]", "")
+                    .replace(' ', '-'))
         .toList();
   }
 

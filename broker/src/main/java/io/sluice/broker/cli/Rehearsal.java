@@ -10,6 +10,7 @@ import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Map;
 
 /**
  * Does briefly what a broker and its clients do, in the directory that it is given. The launcher
@@ -41,6 +42,7 @@ final class Rehearsal {
       producer.send("t", new byte[1]).join();
       consumer.ack(consumer.fetch("t", "g", 1, Duration.ZERO).join()).join();
     }
+    Main.execute(Map.of(), "group", "list", "--server", url);
     converse(ports.resp(), "PING\r\nXADD t * f v\r\nXREADGROUP GROUP g c STREAMS t >\r\nQUIT\r\n");
     converse(ports.http(), "GET /metrics HTTP/1.0\r\n\r\n");
   }

@@ -28,6 +28,9 @@ final class Browsers {
    * name.
    */
   void requireOwnHost(HttpServerRequest request) {
+    if (!request.headers().contains(HttpHeaders.HOST)) {
+      return; // Every browser sends one.
+    }
     HostAndPort authority = request.authority();
     String host = authority == null ? "" : authority.host().toLowerCase(Locale.ROOT);
     if (!host.equals("localhost")

@@ -62,7 +62,7 @@ class CommandLineIT extends BrokerFixture {
 
   @Test
   void wrongUsageIsOneLine() {
-    sluice("serve --bind 0.0.0.0").assertFails(2, "--allow-anonymous");
+    sluice("serve --bind 0.0.0.0 --data-dir new" + FREE_PORTS).assertFails(2, "--allow-anonymous");
     sluice("serve --grpc-port 7401").assertFails(2, "must differ");
     sluice("serve --fsync no").assertFails(2, "--fsync", "'no' is not always or everysec");
     sluice("consume t").assertFails(2, "--group", "sluice consume --help");
