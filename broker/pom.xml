@@ -170,6 +170,13 @@
           </execution>
         </executions>
       </plugin>
+      <!-- Many of these tests wait on timers, so two at a time take little longer than one. -->
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <forkCount>2</forkCount>
+        </configuration>
+      </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <executions>

@@ -66,7 +66,7 @@ class CommandLineIT extends BrokerFixture {
     sluice("serve --grpc-port 7401").assertFails(2, "must differ");
     sluice("serve --fsync no").assertFails(2, "--fsync", "'no' is not always or everysec");
     sluice("consume t").assertFails(2, "--group", "sluice consume --help");
-    sluice("publish t --server localhost").assertFails(2, "sluice://host");
+    sluice("publish t --server localhost").assertFails(2, "sluice://[user:password@]host");
   }
 
   @Test

@@ -13,7 +13,12 @@ import org.junit.jupiter.api.Test;
 @Tag("external")
 class TerminalIT extends CommandFixture {
   private Program atTerminal(String arguments) {
-    String line = "exec '" + String.join("' '", Program.SLUICE_JAR) + "' " + arguments;
+    // A build that runs in the background ignores Ctrl-C, and so would all that it starts.
+    String line =
+        "exec env --default-signal=INT '"
+            + String.join("' '", Program.SLUICE_JAR)
+            + "' "
+            + arguments;
     ProcessBuilder command = new ProcessBuilder("script", "-qfec", line, "/dev/null");
     command
         .environment()
