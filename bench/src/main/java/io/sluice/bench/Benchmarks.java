@@ -24,7 +24,15 @@ final class Benchmarks {
   /** Redis claims faster the smaller its nodes are, down to about this size. */
   private static final int SMALL_NODES = 4;
 
-  private static final List<Benchmark> ALL = List.of(cycle(), keyed(), resp());
+  private static final Timing AGAINST_ITSELF =
+      new Timing(
+          /* warmupSeconds= */ 20,
+          /* roundSeconds= */ 8,
+          /* setUpWarms= */ false,
+          /* leastSeconds= */ 0,
+          /* maxRoundMessages= */ 500_000_000);
+
+  private static final List<Benchmark> ALL = List.of(cycle(), keyed(), secured(), resp());
 
   private static final List<Trial> TRIALS =
       List.of(
@@ -91,14 +99,22 @@ final class Benchmarks {
                 work + " Each has two threads, and the handler of one more key never returns.",
                 2,
                 KeyedCycle.Trouble.HANGS));
-    Timing timing =
-        new Timing(
-            /* warmupSeconds= */ 20,
-            /* roundSeconds= */ 8,
-            /* setUpWarms= */ false,
-            /* leastSeconds= */ 0,
-            /* maxRoundMessages= */ 500_000_000);
-    return new Benchmark("keyed", rows, timing, MAX_CYCLE_VALUE_BYTES);
+    return new Benchmark("keyed", rows, AGAINST_ITSELF, MAX_CYCLE_VALUE_BYTES);
+  }
+
+  private static Benchmark secured() {
+    List<Contender> contenders =
+        List.of(
+            new SecuredCycle(SluiceServer.NAME, true),
+            new SecuredCycle("login", false),
+            new SluiceCycle("open"));
+    Row row =
+        new Row(
+            "secured",
+            "The cycle with a login and TLS, with a login alone, and with neither.",
+            contenders,
+            Map.of());
+    return new Benchmark("secured", List.of(row), AGAINST_ITSELF, MAX_CYCLE_VALUE_BYTES);
   }
 
   private static Row stuckRow(

@@ -49,7 +49,7 @@ record KeyedCycle(String name, int concurrency, Trouble trouble) implements Cycl
 
   @Override
   public Clients open(int port, String topic, Arrivals arrivals) {
-    return new KeyedClients(SluiceServer.url(port), topic, arrivals);
+    return new KeyedClients(SdkTarget.open(port), topic, arrivals);
   }
 
   /** Keys come in no pattern, so that no batch is free of those that others hold. */
@@ -64,8 +64,8 @@ record KeyedCycle(String name, int concurrency, Trouble trouble) implements Cycl
     private final CountDownLatch roundOver = new CountDownLatch(1);
     private int sent;
 
-    KeyedClients(String url, String topic, Arrivals arrivals) {
-      super(url, topic, arrivals);
+    KeyedClients(SdkTarget target, String topic, Arrivals arrivals) {
+      super(target, topic, arrivals);
       for (int i = 0; i < CONSUMERS; i++) {
         add(
             consumer ->

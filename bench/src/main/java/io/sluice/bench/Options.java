@@ -25,7 +25,7 @@ final class Options {
       arity = "0..1",
       paramLabel = "NAME",
       description =
-          "The benchmark to run: cycle, keyed, resp, memory, restart, backlog, scale or delay.")
+          "The benchmark to run: cycle, keyed, secured, resp, memory, restart, backlog, scale or delay.")
   String benchmark = "cycle";
 
   @Option(names = "--json", description = "Print JSON instead of a table.")
@@ -52,14 +52,15 @@ final class Options {
       paramLabel = "S",
       showDefaultValue = Visibility.NEVER,
       description =
-          "Least unmeasured work per contender and row. Default: 30 for cycle, 20 for keyed, 15 for resp.")
+          "Least unmeasured work per contender and row. Default: 30 for cycle, 20 for keyed and secured, 15 for resp.")
   private @Nullable Double warmupSeconds;
 
   @Option(
       names = "--round-seconds",
       paramLabel = "S",
       showDefaultValue = Visibility.NEVER,
-      description = "Intended length of a round. Default: 12 for cycle, 8 for keyed, 1.5 for resp.")
+      description =
+          "Intended length of a round. Default: 12 for cycle, 8 for keyed and secured, 1.5 for resp.")
   private @Nullable Double roundSeconds;
 
   @Option(names = "--value-bytes", paramLabel = "N", description = "Size of each payload.")

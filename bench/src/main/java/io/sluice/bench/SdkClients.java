@@ -23,16 +23,16 @@ abstract class SdkClients implements CycleContender.Clients {
   final Producer producer;
   final List<Subscription> subscriptions = new ArrayList<>();
 
-  private final String url;
+  private final SdkTarget target;
   private final List<Consumer> consumers = new ArrayList<>();
   private final AtomicLong publishes = new AtomicLong();
   private final BiConsumer<MessageId, @Nullable Throwable> onPublished;
 
-  SdkClients(String url, String topic, Arrivals arrivals) {
-    this.url = url;
+  SdkClients(SdkTarget target, String topic, Arrivals arrivals) {
+    this.target = target;
     this.topic = topic;
     this.arrivals = arrivals;
-    producer = Producer.connect(url);
+    producer = target.client(Producer::builder).connect();
     onPublished =
         (id, failure) -> {
           if (failure == null) {
@@ -45,7 +45,7 @@ abstract class SdkClients implements CycleContender.Clients {
 
   /** Adds a subscription that has a connection of its own. */
   final void add(Function<Consumer, Subscription> subscribe) {
-    Consumer consumer = Consumer.connect(url);
+    Consumer consumer = target.client(Consumer::builder).connect();
     consumers.add(consumer);
     Subscription subscription = subscribe.apply(consumer);
     subscriptions.add(subscription);
@@ -81,7 +81,7 @@ abstract class SdkClients implements CycleContender.Clients {
   public void closeAndDelete() {
     consumers.forEach(Consumer::close);
     producer.close();
-    try (Admin admin = Admin.connect(url)) {
+    try (Admin admin = target.client(Admin::builder).connect()) {
       admin.deleteTopic(topic).join();
     }
   }

@@ -29,12 +29,12 @@ record SluiceCycle(String name) implements CycleContender {
 
   @Override
   public Clients open(int port, String topic, Arrivals arrivals) {
-    return new PlainClients(SluiceServer.url(port), topic, arrivals);
+    return new PlainClients(SdkTarget.open(port), topic, arrivals);
   }
 
-  private static final class PlainClients extends SdkClients {
-    PlainClients(String url, String topic, Arrivals arrivals) {
-      super(url, topic, arrivals);
+  static final class PlainClients extends SdkClients {
+    PlainClients(SdkTarget target, String topic, Arrivals arrivals) {
+      super(target, topic, arrivals);
       add(
           consumer ->
               consumer.subscribe(topic, GROUP, message -> arrivals.record(message.value())));
