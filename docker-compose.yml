@@ -47,13 +47,13 @@ services:
 
   broker:
     <<: *sluice
-    command: [serve, --admin-password-file, /passwords/admin/password]
+    command: [serve, --memory, 1g, --admin-password-file, /passwords/admin/password]
     # For `docker compose exec broker sluice ...`.
     environment:
       SLUICE_USER: admin
       SLUICE_PASSWORD_FILE: /passwords/admin/password
-    # The broker sizes itself to this.
-    mem_limit: 1g
+    # The rest is for those commands.
+    mem_limit: 1536m
     ports:
       - 127.0.0.1:7400:7400
       - 127.0.0.1:6379:6379

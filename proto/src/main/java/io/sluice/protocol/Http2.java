@@ -23,9 +23,8 @@ public final class Http2 {
   private Http2() {}
 
   /** Closes a connection at once. The public way first waits for the other end to read. */
-  @SuppressWarnings("FutureReturnValueIgnored")
   public static void abort(HttpConnection connection) {
-    ((ConnectionBase) connection).channelHandlerContext().close();
+    Sockets.abort(((ConnectionBase) connection).channelHandlerContext());
   }
 
   public static Http2Settings settings() {

@@ -1,8 +1,8 @@
 package io.sluice.broker.access;
 
+import io.sluice.broker.engine.BufferLimits;
 import io.sluice.protocol.Pem;
 import io.vertx.core.http.ClientAuth;
-import io.vertx.core.net.JdkSSLEngineOptions;
 import io.vertx.core.net.NetServerOptions;
 import io.vertx.core.net.ServerSSLOptions;
 import java.io.IOException;
@@ -51,11 +51,12 @@ public record Tls(Path certificate, Path key, @Nullable Path clientAuthorities) 
   }
 
   /** Makes a server use TLS, unless there is none. Handshakes do their sums off the loop. */
-  public static void apply(@Nullable ServerSSLOptions tls, NetServerOptions server) {
+  public static void apply(
+      @Nullable ServerSSLOptions tls, BufferLimits limits, NetServerOptions server) {
     if (tls != null) {
       server
           .setSsl(true)
-          .setSslEngineOptions(new JdkSSLEngineOptions().setUseWorkerThread(true))
+          .setSslEngineOptions(new Handshakes(limits.handshakes()))
           .setKeyCertOptions(tls.getKeyCertOptions())
           .setTrustOptions(tls.getTrustOptions())
           .setClientAuth(tls.getClientAuth());

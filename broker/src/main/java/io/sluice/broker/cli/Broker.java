@@ -3,6 +3,7 @@ package io.sluice.broker.cli;
 import io.sluice.broker.access.Logins;
 import io.sluice.broker.access.TlsRenewal;
 import io.sluice.broker.access.UserChanges;
+import io.sluice.broker.engine.BufferLimits;
 import io.sluice.broker.engine.Engine;
 import io.sluice.broker.engine.Loop;
 import io.sluice.broker.engine.Port;
@@ -130,7 +131,10 @@ public final class Broker implements AutoCloseable {
     StorageLimits limits = settings.storageLimits().apply(directory.diskBytes());
     FileStorage storage = new FileStorage(directory, limits, settings.fsync(), loop, Host.real());
     started.push(storage);
-    Engine engine = new Engine(loop, storage, settings.memoryLimitBytes(), onFailed);
+    long memoryBytes = settings.memoryLimitBytes();
+    Engine engine =
+        new Engine(
+            loop, storage, memoryBytes, BufferLimits.beside(memoryBytes, tls != null), onFailed);
     engine.recover();
     // Closing the ports makes subscriptions give back their messages, which is worth committing.
     started.push(() -> onLoop(loop, () -> stop(engine)));

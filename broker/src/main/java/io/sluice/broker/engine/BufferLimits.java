@@ -6,17 +6,23 @@ package io.sluice.broker.engine;
  *
  * @param congestedBytes the unsynced changes at which connections pause
  * @param unsentBytes the unsent replies, of all clients together, at which no more are made
+ * @param connectionBytes what one idle Redis client is allowed for
  */
-public record BufferLimits(int congestedBytes, long unsentBytes) {
+public record BufferLimits(int congestedBytes, long unsentBytes, int connectionBytes) {
   private static final int MIB = 1 << 20;
   private static final int MAX_CONNECTIONS = 10_000;
   private static final int IDLE_CONNECTION_BYTES = 8 << 10;
+
+  /** With its session, and a record that has come in part. */
+  private static final int TLS_CONNECTION_BYTES = 32 << 10;
+
   private static final int IDLE_CALL_BYTES = 8 << 10;
 
-  static BufferLimits beside(long dataLimitBytes) {
+  public static BufferLimits beside(long dataLimitBytes, boolean tls) {
     return new BufferLimits(
         (int) Math.min(Math.max(dataLimitBytes / 32, MIB), 16 * MIB),
-        Math.max(dataLimitBytes / 8, 16 * MIB));
+        Math.max(dataLimitBytes / 8, 16 * MIB),
+        tls ? TLS_CONNECTION_BYTES : IDLE_CONNECTION_BYTES);
   }
 
   /** Returns the unsynced changes at which calls that cannot be paused are refused. */
@@ -41,12 +47,17 @@ public record BufferLimits(int congestedBytes, long unsentBytes) {
 
   /** Returns how many Redis clients may be connected. */
   public int connections() {
-    return (int) Math.min(unsentBytes / IDLE_CONNECTION_BYTES, MAX_CONNECTIONS);
+    return (int) Math.min(unsentBytes / connectionBytes, MAX_CONNECTIONS);
   }
 
-  /** Returns how many gRPC clients may be connected. Each takes twice what a Redis client does. */
+  /** Returns how many gRPC clients may be connected. Each has the state of HTTP/2 too. */
   public int grpcConnections() {
-    return (int) Math.min(unsentBytes / (2 * IDLE_CONNECTION_BYTES), MAX_CONNECTIONS);
+    return (int) Math.min(unsentBytes / (connectionBytes + IDLE_CONNECTION_BYTES), MAX_CONNECTIONS);
+  }
+
+  /** Returns how many TLS handshakes may be under way on each port. */
+  public int handshakes() {
+    return connections() / 2;
   }
 
   /** Returns what gRPC requests that are not yet handled may take together. */

@@ -44,10 +44,19 @@ public final class Engine {
    *     nothing more, and the process should exit so that a restart can rebuild from the disk
    */
   public Engine(Loop loop, Storage storage, long memoryLimitBytes, Consumer<Throwable> onFailed) {
+    this(loop, storage, memoryLimitBytes, BufferLimits.beside(memoryLimitBytes, false), onFailed);
+  }
+
+  public Engine(
+      Loop loop,
+      Storage storage,
+      long memoryLimitBytes,
+      BufferLimits limits,
+      Consumer<Throwable> onFailed) {
     this.loop = loop;
     this.storage = storage;
     this.onFailed = onFailed;
-    this.limits = BufferLimits.beside(memoryLimitBytes);
+    this.limits = limits;
     this.outboxes = new Outboxes(this, limits.unsentBytes());
     this.blockedReaders = new BlockedReaders(this);
     this.sweeper = new Sweeper(this);

@@ -79,7 +79,7 @@ public final class GrpcPort implements Port {
             // Clients cancel long polls as a matter of course; the default allows 7 a second.
             .setHttp2RstFloodMaxRstFramePerWindow(30_000)
             .setInitialSettings(Http2.settings().setMaxConcurrentStreams(MAX_CALLS_PER_CONNECTION));
-    Tls.apply(tls, options);
+    Tls.apply(tls, engine.limits(), options);
     options.setUseAlpn(tls != null).setAlpnVersions(List.of(HttpVersion.HTTP_2));
     server =
         vertx

@@ -10,6 +10,7 @@ import io.netty.handler.codec.http2.Http2Exception;
 import io.netty.handler.codec.http2.Http2FrameListenerDecorator;
 import io.netty.handler.codec.http2.Http2Stream;
 import io.sluice.broker.topic.BrokerException;
+import io.sluice.protocol.Sockets;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
@@ -73,7 +74,7 @@ final class Intake {
   }
 
   void disconnect() {
-    context.close();
+    Sockets.abort(context);
     forget();
   }
 

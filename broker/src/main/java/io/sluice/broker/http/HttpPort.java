@@ -56,7 +56,7 @@ public final class HttpPort implements Port {
         new HttpServerOptions()
             .setIdleTimeout(IDLE_TIMEOUT_SECONDS)
             .setHttp2ClearTextEnabled(false);
-    Tls.apply(tls == null ? null : openToProbes(tls), options);
+    Tls.apply(tls == null ? null : openToProbes(tls), engine.limits(), options);
     this.server =
         vertx
             .createHttpServer(options)

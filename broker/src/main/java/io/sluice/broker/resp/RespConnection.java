@@ -8,6 +8,7 @@ import io.sluice.broker.access.Peer;
 import io.sluice.broker.engine.Engine;
 import io.sluice.broker.engine.Loop;
 import io.sluice.broker.engine.Outbox;
+import io.sluice.protocol.Sockets;
 import io.vertx.core.internal.net.NetSocketInternal;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -137,7 +138,7 @@ final class RespConnection implements Client.Wire {
   @Override
   public void abort() {
     disconnected();
-    channel.close();
+    Sockets.abort(channel);
   }
 
   private void runCommands() {

@@ -43,7 +43,7 @@ public final class RespPort implements Port {
     this.engine = engine;
     this.clients = new Clients(engine, logins);
     NetServerOptions options = new NetServerOptions().setTcpKeepAlive(true);
-    Tls.apply(tls, options);
+    Tls.apply(tls, engine.limits(), options);
     this.server = vertx.createNetServer(options);
     server.exceptionHandler(e -> LOG.debug("A RESP connection failed", e));
     this.dispatcher = new Dispatcher(engine, logins, clients, server::actualPort);

@@ -11,6 +11,7 @@ import io.sluice.broker.testing.Authority.Issued;
 import io.sluice.broker.testing.BrokerFixture;
 import io.sluice.broker.testing.Eventually;
 import io.sluice.broker.testing.RespSocket;
+import io.sluice.broker.testing.TestBroker;
 import io.sluice.client.Admin;
 import io.sluice.client.Grant;
 import io.sluice.client.UserChange;
@@ -19,6 +20,8 @@ import io.sluice.producer.Producer;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -39,6 +42,11 @@ import org.junit.jupiter.api.Test;
 class TlsTest extends BrokerFixture {
   private Authority authority;
   private Issued server;
+
+  @Override
+  protected TestBroker newBroker(Path dataDir) {
+    return new TestBroker(dataDir, 64 << 20);
+  }
 
   @BeforeEach
   void issue() throws Exception {
@@ -108,6 +116,23 @@ class TlsTest extends BrokerFixture {
 
     assertThat(redis.read()).isEqualTo("'1-1'");
     assertThatThrownBy(redis::read).hasCauseInstanceOf(EOFException.class);
+  }
+
+  @Test
+  void handshakesThatNeverEndGiveWayToNewOnes() throws Exception {
+    serve(null);
+    RespSocket working = resp(null);
+    working.call("PING");
+    List<Socket> stuck = new ArrayList<>();
+    for (int i = 0; i < 300; i++) {
+      stuck.add(closeLater(new Socket(InetAddress.getLoopbackAddress(), broker.ports().resp())));
+    }
+
+    assertThat(resp(null).call("CONFIG GET maxclients")).contains("'512'");
+    // Well before the 10 s that a handshake may take.
+    stuck.get(0).setSoTimeout(3_000);
+    assertThat(stuck.get(0).getInputStream().read()).isEqualTo(-1);
+    assertThat(working.call("PING")).isEqualTo("+PONG");
   }
 
   @Test

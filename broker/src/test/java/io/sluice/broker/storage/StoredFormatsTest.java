@@ -155,6 +155,20 @@ class StoredFormatsTest extends ScratchFixture {
     assertThat(shop.users().whoAmI().join().name()).isEqualTo("shop");
   }
 
+  @Test
+  void aSalvageKeepsTheUsersThatItCanRead() throws IOException {
+    Path damaged = Files.createDirectory(directory.resolve("damaged"));
+    DataFiles.copy(SAMPLES.resolve("1-users"), damaged);
+    Files.write(damaged.resolve("checkpoint"), new byte[0]);
+    Path saved = directory.resolve("saved");
+
+    new DataCheck(StorageLimits.of(1 << 30, 1L << 40), (activity, done, total) -> {})
+        .salvage(damaged, saved);
+
+    RespSocket redis = closeLater(closeLater(new TestBroker(saved)).resp());
+    assertThat(redis.call("PING")).startsWith("-NOAUTH");
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"checkpoint", "journal"})
   void aNewerFormatIsRefusedAndLeftAsItIs(String part) throws IOException {
