@@ -10,6 +10,7 @@ import io.sluice.broker.importing.Target;
 import java.util.Locale;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -45,8 +46,20 @@ final class ImportCommand implements Runnable {
 
   @Option(
       names = "--quick",
-      description = "Trusts the entries that earlier runs copied, and does not compare them again.")
+      description = "Compares only the first and last of the entries that earlier runs copied.")
   boolean quick;
+
+  @Option(
+      names = "--final",
+      description = "If every copy is equal, seals them, so that no later run can change them.")
+  boolean seal;
+
+  @Option(
+      names = "--origin",
+      paramLabel = "HOST:PORT/DB",
+      description =
+          "Carries on with the copies that were made from this address, such as a replica's.")
+  @Nullable String origin;
 
   private static Layout.Getter<Outcome> count(ToLongFunction<Outcome.Counts> which) {
     return outcome -> {
@@ -64,7 +77,17 @@ final class ImportCommand implements Runnable {
               .map(kind -> kind.getValue() + " " + kind.getKey())
               .collect(Collectors.joining(", ", "Skipped other keys: ", ".")));
     }
-    if (report.streams().isEmpty()) {
+    if (!report.otherDatabases().isEmpty()) {
+      Main.note(
+          report.otherDatabases().stream()
+              .map(String::valueOf)
+              .collect(
+                  Collectors.joining(
+                      ", ",
+                      "Other databases have keys, and were not searched for streams: ",
+                      ".")));
+    }
+    if (report.streams().isEmpty() && report.unreadKeys() == 0) {
       throw Failure.of(
           Exit.NOT_FOUND,
           "No stream matches '%s' in that database. Name another in the URL, as in redis://host/1."
@@ -79,17 +102,38 @@ final class ImportCommand implements Runnable {
         Target target = server.client(Target::builder).connect();
         ProgressLine progress = new ProgressLine()) {
       ServerOption.requireBroker(target.ping());
-      return Importer.run(redis, target, pattern, quick, progress::show);
+      return Importer.run(
+          redis, target, new Importer.Options(pattern, quick, seal, origin), progress::show);
     } catch (ImportFailure e) {
       throw new Failure(String.valueOf(e.getMessage()), e);
     }
   }
 
-  private static void conclude(ImportReport report) {
+  private String verdict() {
+    String compared =
+        quick
+            ? "Equal as far as compared: --quick left out the entries of earlier runs, but for each stream's first and last."
+            : "Verified: the copies equal the source.";
+    return compared
+        + (seal ? " The copies are sealed." : " Seal them with --final before you switch over.");
+  }
+
+  private void conclude(ImportReport report) {
     Status worst = report.worst();
+    if (report.unreadKeys() > 0 && worst != Status.FAILED) {
+      throw Failure.of(
+          Exit.NOT_EQUAL,
+          "Not verified: %d of the keys that match could not be read, and may be streams. Narrow --match, or let the Redis user read them."
+              .formatted(report.unreadKeys()));
+    }
     String some = report.count(worst) + " of " + report.streams().size();
     switch (worst) {
-      case EQUAL -> Main.note("Verified: the copies equal the source.");
+      case EQUAL -> Main.note(verdict());
+      case UNCONFIRMED ->
+          throw Failure.of(
+              Exit.NOT_EQUAL,
+              "Not verified: the source is a replica, and may be behind. Run this on its primary, with --origin %s."
+                  .formatted(report.origin()));
       case MOVED_ON ->
           throw Failure.of(
               Exit.NOT_EQUAL,

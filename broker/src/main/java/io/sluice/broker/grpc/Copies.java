@@ -12,6 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The only way from an import's request to a stream, which keeps it off the broker's own data. */
 final class Copies {
+  private static final String SEALED = " (sealed)";
+
   private Copies() {}
 
   /** Returns the copy, or null if its name is free. */
@@ -27,7 +29,7 @@ final class Copies {
       throw conflict(
           "Topic '%s' was not made by an import, or has been used or changed since. It stays as it is."
               .formatted(key));
-    } else if (!stream.origin().equals(wanted)) {
+    } else if (!stream.origin().equals(wanted) && !isSealed(stream, origin)) {
       throw conflict(
           "Topic '%s' is a copy from %s, not %s. It stays as it is."
               .formatted(key, stream.origin(), wanted));
@@ -43,6 +45,22 @@ final class Copies {
     return stream;
   }
 
+  /** A seal is a mark that no request can name as its origin. */
+  static Name seal(String origin) {
+    return Fields.name(ByteString.copyFromUtf8(origin + SEALED));
+  }
+
+  static void requireUnsealed(Stream copy, String origin) {
+    if (isSealed(copy, origin)) {
+      throw conflict(
+          "Topic '%s' was sealed by a final import. It stays as it is.".formatted(copy.key()));
+    }
+  }
+
+  private static boolean isSealed(Stream copy, String origin) {
+    return copy.origin().equals(seal(origin));
+  }
+
   static Group group(Stream copy, ByteString bytes) {
     Name name = name("group", bytes);
     Group group = copy.group(name);
@@ -55,6 +73,9 @@ final class Copies {
   static Name origin(String origin) {
     if (origin.isEmpty()) {
       throw BrokerException.invalid("The request names no origin.");
+    }
+    if (origin.endsWith(SEALED)) {
+      throw BrokerException.invalid("An origin cannot end in '" + SEALED + "'.");
     }
     return name("origin", ByteString.copyFromUtf8(origin));
   }

@@ -54,8 +54,11 @@ final class CopyChange {
         request.getCreate()
             ? findOrCreate()
             : Copies.get(topics, request.getTopic(), request.getOrigin());
+    if (!request.hasSeal()) {
+      Copies.requireUnsealed(copy, request.getOrigin());
+    }
     switch (request.getChangeCase()) {
-      case CREATE -> {}
+      case CREATE, SEAL -> {}
       case COUNTERS -> setCounters(copy, request.getCounters());
       case PUT -> put(copy, ofOneKind(request.getPut()));
       case REMOVE -> remove(copy, ofOneKind(request.getRemove()));
@@ -63,7 +66,8 @@ final class CopyChange {
       case CHANGE_NOT_SET -> throw BrokerException.invalid("The request has no change.");
     }
     // This change has removed the mark, as any does.
-    copy.setOrigin(Copies.origin(request.getOrigin()));
+    copy.setOrigin(
+        request.hasSeal() ? Copies.seal(request.getOrigin()) : Copies.origin(request.getOrigin()));
     return ChangeCopyResponse.getDefaultInstance();
   }
 

@@ -32,10 +32,13 @@ final class CopyReads {
   private static final int PAGE_ITEMS = 5000;
 
   private final CopiedItems.Builder page = CopiedItems.newBuilder();
+  private final int maxItems;
   private int items;
   private int bytes;
 
-  private CopyReads() {}
+  private CopyReads(int limit) {
+    maxItems = limit > 0 ? Math.min(limit, PAGE_ITEMS) : PAGE_ITEMS;
+  }
 
   static DescribeCopyResponse describe(Topics topics, DescribeCopyRequest request) {
     Stream copy = Copies.find(topics, request.getTopic(), request.getOrigin());
@@ -56,7 +59,7 @@ final class CopyReads {
 
   static CopiedItems read(Topics topics, ReadCopyRequest request) {
     Stream copy = Copies.get(topics, request.getTopic(), request.getOrigin());
-    CopyReads reads = new CopyReads();
+    CopyReads reads = new CopyReads(request.getLimit());
     switch (request.getFromCase()) {
       case ENTRIES_FROM -> reads.entries(copy, Fields.entryId(request.getEntriesFrom()));
       case GROUPS_FROM -> reads.groups(copy, Fields.name(request.getGroupsFrom()));
@@ -72,7 +75,7 @@ final class CopyReads {
   }
 
   private void entries(Stream copy, EntryId from) {
-    new Prefetch(PAGE_BYTES).forward(copy, from, EntryId.MAX, PAGE_ITEMS + 1).load();
+    new Prefetch(PAGE_BYTES).forward(copy, from, EntryId.MAX, maxItems + 1).load();
     Ranges.forward(
         copy,
         from,
@@ -111,7 +114,7 @@ final class CopyReads {
   /** Adds an item, and tells whether there was room. There always is for the first. */
   private <T extends MessageLite> boolean offer(T item, Consumer<T> add) {
     bytes += item.getSerializedSize();
-    if (++items > 1 && (items > PAGE_ITEMS || bytes > PAGE_BYTES)) {
+    if (++items > 1 && (items > maxItems || bytes > PAGE_BYTES)) {
       page.setMore(true);
       return false;
     }

@@ -13,13 +13,15 @@ import java.util.Objects;
 
 /**
  * Makes a copy what its original is, by changing only what differs. The copy itself is all the
- * record of progress that there is, so a first run, a resumed one and a later one are the same.
+ * record of progress that there is, so a first run, a resumed one and a later one are the same. A
+ * copy that is up to date gets no change at all, which spares syncs and lets a sealed one pass.
  */
 final class CatchUp {
   private final Original original;
   private final Copy copy;
   private final Meter meter;
   private long appended;
+  private boolean trusted;
 
   CatchUp(Original original, Copy copy, Meter meter) {
     this.original = original;
@@ -29,6 +31,11 @@ final class CatchUp {
 
   long appended() {
     return appended;
+  }
+
+  /** Tells whether entries of earlier runs were taken on trust. */
+  boolean trusted() {
+    return trusted;
   }
 
   /** With {@code quick}, the entries that earlier runs copied are read only if some have gone. */
@@ -42,6 +49,7 @@ final class CatchUp {
       copy.create();
     }
     if (before.getLength() > 0) {
+      requireSameEnds(summary, copiedUpTo);
       trim(summary);
     }
 
@@ -51,9 +59,13 @@ final class CatchUp {
     }
     if (!quick || copy.describe().getLength() != summary.length()) {
       mergeEntries(EntryId.MIN, summary, copiedUpTo, summary.length());
+    } else {
+      trusted = summary.length() > appended;
     }
-    copy.setCounters(summary.counters());
-    mergeGroups(summary);
+    if (!summary.hasCounters(copy.describe().getCounters())) {
+      copy.setCounters(summary.counters());
+    }
+    mergeGroups(summary, !before.hasCounters());
     if (firstNew != null && appended > 0) {
       verifyEntries(firstNew, summary.lastId());
     }
@@ -74,6 +86,31 @@ final class CatchUp {
     }
   }
 
+  /** Compares the first and last of the source's entries that were copied, before any change. */
+  private void requireSameEnds(Original.Summary summary, EntryId copiedUpTo) {
+    EntryId first = summary.firstId();
+    if (first == null || first.isAfter(copiedUpTo)) {
+      return;
+    }
+    for (EntryId end : List.of(first, copiedUpTo)) {
+      CopiedEntry entry = original.lastEntry(end);
+      if (entry != null) {
+        CopiedEntry copied = copy.firstEntry(Ids.of(entry.getId()));
+        boolean found = copied != null && copied.getId().equals(entry.getId());
+        if (!found || !Kind.ENTRIES.agree(entry, copied)) {
+          throw replaced(entry, found);
+        }
+      }
+    }
+  }
+
+  private static StreamFailure replaced(CopiedEntry entry, boolean isInCopy) {
+    return replaced(
+        "entry %s %s"
+            .formatted(
+                Ids.of(entry.getId()), isInCopy ? "has other fields" : "is not in the copy"));
+  }
+
   private static StreamFailure replaced(String evidence) {
     return new StreamFailure(
         "The stream is not the one that was copied before: %s. To copy it afresh, delete the topic."
@@ -85,6 +122,10 @@ final class CatchUp {
     EntryId first = summary.firstId();
     EntryId last =
         first == null ? EntryId.MAX : Objects.requireNonNullElse(first.previous(), EntryId.MIN);
+    CopiedEntry oldest = copy.firstEntry(EntryId.MIN);
+    if (oldest == null || Ids.of(oldest.getId()).isAfter(last)) {
+      return;
+    }
     copy.removeEntries(
         List.of(
             EntrySpan.newBuilder()
@@ -114,11 +155,7 @@ final class CatchUp {
             additions.add(entry);
             appended++;
           } else {
-            throw replaced(
-                "entry %s %s"
-                    .formatted(
-                        Ids.of(entry.getId()),
-                        copied == null ? "is not in the copy" : "has other fields"));
+            throw replaced(entry, copied != null);
           }
         });
     removals.flush();
@@ -142,15 +179,27 @@ final class CatchUp {
         });
   }
 
-  private void mergeGroups(Original.Summary summary) {
+  private void mergeGroups(Original.Summary summary, boolean isNew) {
     meter.begin(
         "Copying groups", summary.groups().size() + summary.consumers() + summary.unacked());
-    merge(Kind.GROUPS, ByteString.EMPTY, Cursor.over(summary.groups()), copy.groups());
+    merge(
+        Kind.GROUPS,
+        ByteString.EMPTY,
+        Cursor.over(summary.groups()),
+        isNew ? Cursor.empty() : copy.groups());
     for (CopiedGroup group : summary.groups()) {
       ByteString name = group.getName();
       try {
-        merge(Kind.CONSUMERS, name, original.consumers(name), copy.consumers(name));
-        merge(Kind.PENDING, name, original.pending(name), copy.pending(name));
+        merge(
+            Kind.CONSUMERS,
+            name,
+            original.consumers(name),
+            isNew ? Cursor.empty() : copy.consumers(name));
+        merge(
+            Kind.PENDING,
+            name,
+            original.pending(name),
+            isNew ? Cursor.empty() : copy.pending(name));
       } catch (RedisRefusal e) {
         // A group that has just gone shows in the comparison, and need not hold up the others.
         if (!e.meansGone()) {

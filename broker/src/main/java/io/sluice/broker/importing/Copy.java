@@ -16,6 +16,7 @@ import io.sluice.v1.DescribeCopyResponse;
 import io.sluice.v1.EntrySpan;
 import io.sluice.v1.EntrySpans;
 import io.sluice.v1.ReadCopyRequest;
+import io.sluice.v1.Seal;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
@@ -54,6 +55,13 @@ final class Copy {
     return new Pages<>(Kind.ENTRIES, ReadCopyRequest.newBuilder().setEntriesFrom(Ids.toWire(from)));
   }
 
+  /** Returns the first entry that is not before an ID. */
+  @Nullable CopiedEntry firstEntry(EntryId from) {
+    return new Pages<>(
+            Kind.ENTRIES, ReadCopyRequest.newBuilder().setEntriesFrom(Ids.toWire(from)).setLimit(1))
+        .next();
+  }
+
   Cursor<CopiedGroup> groups() {
     return new Pages<>(Kind.GROUPS, ReadCopyRequest.newBuilder().setGroupsFrom(ByteString.EMPTY));
   }
@@ -72,6 +80,10 @@ final class Copy {
 
   void create() {
     change(ChangeCopyRequest.newBuilder().setCreate(true));
+  }
+
+  void seal() {
+    change(ChangeCopyRequest.newBuilder().setSeal(Seal.getDefaultInstance()));
   }
 
   void setCounters(CopiedCounters counters) {

@@ -15,6 +15,10 @@ interface Cursor<T> {
 
   @Nullable T next();
 
+  static <T> Cursor<T> empty() {
+    return () -> null;
+  }
+
   static <T> Cursor<T> over(Iterable<T> items) {
     Iterator<T> rest = items.iterator();
     return () -> rest.hasNext() ? rest.next() : null;

@@ -9,12 +9,22 @@ import org.jspecify.annotations.Nullable;
 /**
  * What became of each stream, in the order of their keys.
  *
+ * @param origin what the copies are marked with
  * @param skippedKeys how many keys of each other kind matched
+ * @param unreadKeys how many of those could not be read, and so may be streams
+ * @param otherDatabases those of the source that have keys too, if it would say
  */
-public record ImportReport(List<Outcome> streams, Map<String, Long> skippedKeys) {
+public record ImportReport(
+    String origin,
+    List<Outcome> streams,
+    Map<String, Long> skippedKeys,
+    long unreadKeys,
+    List<Integer> otherDatabases) {
   /** From best to worst. */
   public enum Status {
     EQUAL,
+    /** The copy equals a replica, which may be behind its primary. */
+    UNCONFIRMED,
     /** The source has changed since it was read. Another run catches up. */
     MOVED_ON,
     /** The source no longer has the stream. Its copy is kept, since it may be all that is left. */
@@ -37,6 +47,11 @@ public record ImportReport(List<Outcome> streams, Map<String, Long> skippedKeys)
         .map(Outcome::status)
         .max(Comparator.naturalOrder())
         .orElse(Status.EQUAL);
+  }
+
+  /** Tells whether clients may switch over: no stream that matches can be missing or stale. */
+  public boolean isEqual() {
+    return unreadKeys == 0 && worst() == Status.EQUAL;
   }
 
   public long count(Status status) {

@@ -15,8 +15,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** One run of {@code sluice import}. */
 public final class Importer {
@@ -28,33 +30,50 @@ public final class Importer {
           Reason.PERMISSION_DENIED,
           Reason.GROUP_NOT_FOUND);
 
+  /** Seals that are under way together share a sync. */
+  private static final int SEALS_AT_ONCE = 64;
+
+  /**
+   * What a run is to do.
+   *
+   * @param pattern the keys to copy, as in SCAN
+   * @param quick see {@link CatchUp#run}
+   * @param seal whether to seal the copies, if all are equal
+   * @param origin the copies' mark, if it is not the source's address
+   */
+  public record Options(String pattern, boolean quick, boolean seal, @Nullable String origin) {}
+
+  private record Copied(long entries, boolean trustedOthers) {}
+
   private final RedisSource source;
   private final Target target;
+  private final Options options;
+  private final String origin;
   private final ImportProgress progress;
   private final NavigableMap<ByteString, Outcome> outcomes =
       new TreeMap<>(ByteString.unsignedLexicographicalComparator());
 
-  private Importer(RedisSource source, Target target, ImportProgress progress) {
+  private Importer(RedisSource source, Target target, Options options, ImportProgress progress) {
+    this.options = options;
+    this.origin = Objects.requireNonNullElse(options.origin(), source.origin());
     this.source = source;
     this.target = target;
     this.progress = progress;
   }
 
-  /**
-   * Copies the streams whose keys match a pattern of Redis's. See {@link CatchUp#run} for quick.
-   */
   public static ImportReport run(
-      RedisSource source, Target target, String pattern, boolean quick, ImportProgress progress) {
+      RedisSource source, Target target, Options options, ImportProgress progress) {
     try {
-      return new Importer(source, target, progress).run(pattern, quick);
+      return new Importer(source, target, options, progress).run();
     } catch (RedisRefusal e) {
       throw new ImportFailure(String.valueOf(e.getMessage()), e);
     }
   }
 
-  private ImportReport run(String pattern, boolean quick) {
+  private ImportReport run() {
+    String pattern = options.pattern();
     Set<ByteString> streams = source.scan(pattern, progress).streams();
-    Map<ByteString, Long> copied = new LinkedHashMap<>();
+    Map<ByteString, Copied> copied = new LinkedHashMap<>();
     int number = 0;
     for (ByteString key : streams) {
       Meter meter = meter(++number, streams.size());
@@ -62,8 +81,8 @@ public final class Importer {
           key,
           () -> {
             CatchUp catchUp = new CatchUp(new Original(source, key), copyOf(key), meter);
-            catchUp.run(quick);
-            copied.put(key, catchUp.appended());
+            catchUp.run(options.quick());
+            copied.put(key, new Copied(catchUp.appended(), catchUp.trusted()));
           });
     }
 
@@ -88,14 +107,44 @@ public final class Importer {
           }
         });
     number = 0;
-    for (ByteString key : copied.keySet()) {
+    for (Map.Entry<ByteString, Copied> each : copied.entrySet()) {
       Meter meter = meter(++number, copied.size());
-      attempt(key, () -> compare(key, copied.getOrDefault(key, 0L), meter));
+      attempt(each.getKey(), () -> compare(each.getKey(), each.getValue(), meter));
     }
-    return new ImportReport(List.copyOf(outcomes.values()), keys.others());
+    if (source.isOrWasReplica()) {
+      outcomes.replaceAll((key, outcome) -> unconfirmed(outcome));
+    }
+    List<Integer> otherDatabases = source.otherDatabases();
+    if (options.seal() && report(keys, otherDatabases).isEqual()) {
+      seal(List.copyOf(outcomes.keySet()));
+    }
+    return report(keys, otherDatabases);
   }
 
-  private void compare(ByteString key, long copied, Meter meter) {
+  private ImportReport report(RedisSource.Keys keys, List<Integer> otherDatabases) {
+    return new ImportReport(
+        origin, List.copyOf(outcomes.values()), keys.others(), keys.unread(), otherDatabases);
+  }
+
+  private static Outcome unconfirmed(Outcome outcome) {
+    return outcome.status() == Status.EQUAL
+        ? new Outcome(
+            outcome.key(), Status.UNCONFIRMED, "The source is a replica.", outcome.counts())
+        : outcome;
+  }
+
+  private void seal(List<ByteString> keys) {
+    for (int from = 0; from < keys.size(); from += SEALS_AT_ONCE) {
+      progress.show(() -> "Sealing the copies");
+      Map<ByteString, Copy> copies = new LinkedHashMap<>();
+      keys.subList(from, Math.min(from + SEALS_AT_ONCE, keys.size()))
+          .forEach(key -> copies.put(key, copyOf(key)));
+      copies.values().forEach(Copy::seal);
+      copies.forEach((key, copy) -> attempt(key, copy::settle));
+    }
+  }
+
+  private void compare(ByteString key, Copied copied, Meter meter) {
     Original original = new Original(source, key);
     Original.Summary summary = original.summary();
     Set<String> differences = Comparison.differences(original, summary, copyOf(key), meter);
@@ -105,10 +154,12 @@ public final class Importer {
             nameOf(key),
             differences.isEmpty() ? Status.EQUAL : Status.MOVED_ON,
             differences.isEmpty()
-                ? ""
+                ? (copied.trustedOthers()
+                    ? "Of the earlier entries, only the first and last were compared."
+                    : "")
                 : "Its " + String.join(" and ", differences) + " have changed.",
             new Outcome.Counts(
-                summary.length(), copied, summary.groups().size(), summary.unacked())));
+                summary.length(), copied.entries(), summary.groups().size(), summary.unacked())));
   }
 
   /** Does some work on one stream, and makes that stream's outcome of what concerns it alone. */
@@ -151,7 +202,7 @@ public final class Importer {
   }
 
   private Copy copyOf(ByteString key) {
-    return new Copy(target, key, source.origin());
+    return new Copy(target, key, origin);
   }
 
   private Meter meter(int number, int streams) {

@@ -179,6 +179,15 @@ final class Original {
     };
   }
 
+  /** Returns the last entry that is not after an ID. */
+  @Nullable CopiedEntry lastEntry(EntryId to) {
+    if (redis.send("XREVRANGE", key, to, "-", "COUNT", 1).array() <= 0) {
+      return null;
+    }
+    redis.array();
+    return entry(id());
+  }
+
   private CopiedEntry entry(MessageId id) {
     CopiedEntry.Builder entry = CopiedEntry.newBuilder().setId(id);
     long parts = redis.array();

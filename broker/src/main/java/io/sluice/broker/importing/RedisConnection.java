@@ -12,7 +12,11 @@ import java.io.OutputStream;
 import java.net.InetSocketAddress;
 import java.net.ProtocolException;
 import java.net.Socket;
+import java.net.SocketTimeoutException;
+import java.net.UnknownHostException;
+import java.util.Objects;
 import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
 import org.jspecify.annotations.Nullable;
@@ -44,8 +48,25 @@ final class RedisConnection implements AutoCloseable {
       in = socket.getInputStream();
       out = new BufferedOutputStream(socket.getOutputStream());
     } catch (IOException e) {
-      throw new ImportFailure("Cannot connect to Redis at %s: %s".formatted(address, e), e);
+      throw new ImportFailure(
+          "Cannot connect to Redis at %s: %s.".formatted(address, inWords(e)), e);
     }
+  }
+
+  private static String inWords(IOException failure) {
+    if (failure instanceof UnknownHostException) {
+      return "no host has that name";
+    }
+    if (failure instanceof SocketTimeoutException) {
+      return "it did not answer in time";
+    }
+    // The messages of the outer exceptions quote the inner ones' class names.
+    Throwable root = failure;
+    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+      root = cause;
+    }
+    String words = Objects.requireNonNullElse(root.getMessage(), "the connection failed");
+    return failure instanceof SSLException ? "TLS failed: " + words : words;
   }
 
   private static Socket connect(RedisAddress address, @Nullable SSLContext tls) throws IOException {
@@ -231,7 +252,7 @@ final class RedisConnection implements AutoCloseable {
 
   private ImportFailure lost(IOException cause) {
     return new ImportFailure(
-        "Cannot read from Redis at %s: %s.".formatted(address, cause.getMessage()), cause);
+        "Cannot read from Redis at %s: %s.".formatted(address, inWords(cause)), cause);
   }
 
   @Override

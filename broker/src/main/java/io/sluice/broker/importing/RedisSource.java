@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.NavigableSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
@@ -14,16 +15,26 @@ import org.jspecify.annotations.Nullable;
 public final class RedisSource implements AutoCloseable {
   private static final int SCAN_COUNT = 1000;
   private static final String NOT_PERMITTED = "not permitted";
+  private static final String TOO_LONG = "name too long";
 
   /** Well above what a topic's name may be, so that such a stream gets an error of its own. */
   private static final int MAX_KEY_BYTES = 16 << 10;
 
+  private static final int MAX_INFO_BYTES = 1 << 20;
+  private static final Pattern DATABASE_IN_USE = Pattern.compile("(?m)^db(\\d{1,9}):keys=[1-9]");
+
   /** The keys that match a pattern: the streams, and how many there are of each other kind. */
-  record Keys(NavigableSet<ByteString> streams, Map<String, Long> others) {}
+  record Keys(NavigableSet<ByteString> streams, Map<String, Long> others) {
+    /** Counts the keys whose type is unknown, any of which may be a stream. */
+    long unread() {
+      return others.getOrDefault(NOT_PERMITTED, 0L) + others.getOrDefault(TOO_LONG, 0L);
+    }
+  }
 
   private final RedisAddress address;
   private final @Nullable SSLContext tls;
   private @Nullable RedisConnection connection;
+  private boolean wasReplica;
 
   public RedisSource(RedisAddress address, @Nullable SSLContext tls) {
     this.address = address;
@@ -38,7 +49,7 @@ public final class RedisSource implements AutoCloseable {
     if (connection == null) {
       connection = new RedisConnection(address, tls);
       logIn(connection);
-      requireOneNode(connection);
+      greet(connection);
       if (address.database() != 0) {
         connection.send("SELECT", address.database()).skip(1);
       }
@@ -61,15 +72,37 @@ public final class RedisSource implements AutoCloseable {
     }
   }
 
-  /** HELLO, unlike INFO, is open to every user. */
-  private void requireOneNode(RedisConnection redis) {
+  /** Asks again, since a failover may have come during the run. */
+  boolean isOrWasReplica() {
+    greet(connection());
+    return wasReplica;
+  }
+
+  /** Returns the other databases that have keys, or none if the user may not ask. */
+  List<Integer> otherDatabases() {
+    ByteString info;
+    try {
+      info = connection().send("INFO", "keyspace").bulk(MAX_INFO_BYTES);
+    } catch (RedisRefusal e) {
+      return List.of();
+    }
+    return DATABASE_IN_USE
+        .matcher(info == null ? "" : info.toStringUtf8())
+        .results()
+        .map(line -> Integer.valueOf(line.group(1)))
+        .filter(database -> database != address.database())
+        .toList();
+  }
+
+  /** Requires a single node, and notes its role. HELLO, unlike INFO, is open to every user. */
+  private void greet(RedisConnection redis) {
     String mode = "standalone";
     try {
       for (long left = redis.send("HELLO", 2).array(); left > 0; left -= 2) {
-        if (redis.text().equals("mode")) {
-          mode = redis.text();
-        } else {
-          redis.skip(1);
+        switch (redis.text()) {
+          case "mode" -> mode = redis.text();
+          case "role" -> wasReplica |= !redis.text().equals("master");
+          default -> redis.skip(1);
         }
       }
     } catch (RedisRefusal e) {
@@ -109,7 +142,7 @@ public final class RedisSource implements AutoCloseable {
       for (long left = redis.array(); left > 0; left--) {
         ByteString key = redis.bulk(MAX_KEY_BYTES);
         if (key == null) {
-          keys.others.merge("name too long", 1L, Long::sum);
+          keys.others.merge(TOO_LONG, 1L, Long::sum);
         } else {
           page.add(key);
         }

@@ -18,6 +18,8 @@ abstract class ImportFixture extends BrokerFixture {
   int sourcePort;
   String pattern = "*";
   boolean quick;
+  boolean seal;
+  String origin;
   ImportProgress progress = text -> {};
 
   /** Starts the source, and returns its port. */
@@ -51,7 +53,8 @@ abstract class ImportFixture extends BrokerFixture {
   ImportReport runImport(RedisSource from) {
     try (from;
         Target target = Target.builder(broker.url()).connect()) {
-      return Importer.run(from, target, pattern, quick, progress);
+      return Importer.run(
+          from, target, new Importer.Options(pattern, quick, seal, origin), progress);
     }
   }
 

@@ -133,12 +133,47 @@ class ImportFromRedisTest extends ImportFixture {
                 .skip(1)
                 .map(line -> line.split("[_|:]", -1)[1]))
         .isSubsetOf(
-            "config auth hello select scan type exists time xinfo xrange xpending pexpiretime pttl"
+            "config info auth hello select scan type exists time xinfo xrange xpending pexpiretime pttl"
                 .split(" ", -1));
     assertThat(source.line("DUMP s")).isEqualTo(before);
     assertThat(report.skippedKeys())
         .isEqualTo(Map.of("string", 1L, "hash", 1L, "not permitted", 1L));
     assertEqual(report, "s");
+    assertThat(report.isEqual()).isFalse();
+  }
+
+  @Test
+  void keysThatMayNotBeReadWithholdTheSeal() {
+    List.of("jobs", "secret").forEach(this::fill);
+    source.line("ACL SETUSER importer on >hunter2 ~jobs +@read +time");
+    String url = "redis://importer:hunter2@127.0.0.1:" + sourcePort;
+    seal = true;
+    assertThat(runImport(url).unreadKeys()).isEqualTo(1);
+    source.line("XADD jobs 6-0 n 6");
+    pattern = "j*";
+    assertThat(runImport(url).isEqual()).isTrue();
+    RedisView.assertAgree(source, sluice, "jobs");
+  }
+
+  @Test
+  void aReplicaGivesTheBulkAndOnlyItsPrimaryTheVerdict() throws Exception {
+    fill("s");
+    seal = true;
+    // It becomes a replica during the first run, of a primary that it never reaches.
+    String unreachable = freePort();
+    upon("Verifying groups", () -> source.line("REPLICAOF 127.0.0.1 " + unreachable));
+    assertOutcome("s", Status.UNCONFIRMED, "replica");
+    ImportReport fromReplica = runImport();
+    assertThat(fromReplica.worst()).isEqualTo(Status.UNCONFIRMED);
+
+    sourcePort = startRedis("primary");
+    source = closeLater(new RedisView(sourcePort));
+    fill("s");
+    source.line("XADD s 6-0 n 6");
+    origin = fromReplica.origin();
+    ImportReport fromPrimary = runImport();
+    assertEqual(fromPrimary, "s");
+    assertThat(fromPrimary.streams().get(0).counts().copied()).isEqualTo(1);
   }
 
   @Test
@@ -227,7 +262,9 @@ class ImportFromRedisTest extends ImportFixture {
             new RedisSource(address, RedisTls.context(null, client.certificate(), client.key())),
             new RedisSource(address, RedisTls.context(authority.file, null, null)),
             new RedisSource(RedisAddress.parse("rediss://localhost:" + port), right))) {
-      assertThatThrownBy(() -> runImport(wrong)).isInstanceOf(ImportFailure.class);
+      assertThatThrownBy(() -> runImport(wrong))
+          .isInstanceOf(ImportFailure.class)
+          .hasMessageNotContaining("Exception");
     }
     assertEqual(runImport(new RedisSource(address, right)), "s");
   }

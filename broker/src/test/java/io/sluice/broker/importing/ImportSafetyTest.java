@@ -86,6 +86,61 @@ class ImportSafetyTest extends ImportFixture {
   }
 
   @Test
+  void aSealedCopyOutlivesWhatBecomesOfTheSource() {
+    fill("s");
+    seal = true;
+    importEqual("s");
+    restartBroker();
+    seal = false;
+    importEqual("s");
+    source.line("XTRIM s MAXLEN 0");
+    assertRefused("s", "sealed");
+    origin = "127.0.0.1:" + sourcePort + "/0 (sealed)";
+    assertRefused("s", "cannot end in");
+    assertThat(sluice.line("XLEN s")).isEqualTo(5L);
+  }
+
+  @Test
+  void nothingIsSealedUnlessAllIsEqual() {
+    List.of("s", "t").forEach(this::fill);
+    seal = true;
+    beforeTheVerdict("XADD t 6-0 n 6");
+    assertOutcome("t", Status.MOVED_ON, "entries");
+    source.line("XADD s 6-0 n 6");
+    importEqual("s", "t");
+  }
+
+  @Test
+  void sealingThatStoppedHalfwayIsFinishedByTheNextRun() {
+    List.of("s", "t").forEach(this::fill);
+    seal = true;
+    pattern = "s";
+    importEqual("s");
+    pattern = "*";
+    importEqual("s", "t");
+    source.line("XACK t g 1-0");
+    assertRefused("t", "sealed");
+  }
+
+  @Test
+  void aQuickRunComparesTheFirstAndLastEntriesAndAdmitsTheRest() {
+    fill("s");
+    quick = true;
+    assertThat(runImport().streams().get(0).detail()).isEmpty();
+    for (int changed : List.of(1, 5, 3)) {
+      source.line("DEL s");
+      for (int i = 1; i <= 5; i++) {
+        source.call("XADD", "s", i + "-0", "n", i == changed ? "other" : i);
+      }
+      if (changed == 3) {
+        assertOutcome("s", Status.EQUAL, "only the first and last");
+        quick = false;
+      }
+      assertRefused("s", "entry " + changed + "-0 has other fields");
+    }
+  }
+
+  @Test
   void aWorkerThatMovesOverTooEarlyStopsTheImport() {
     fill("s");
     importEqual("s");
