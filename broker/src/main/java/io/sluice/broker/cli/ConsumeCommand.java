@@ -1,5 +1,6 @@
 package io.sluice.broker.cli;
 
+import io.sluice.broker.cli.MessageLines.WithNoValue;
 import io.sluice.client.Admin;
 import io.sluice.consumer.Consumer;
 import io.sluice.consumer.Message;
@@ -90,8 +91,10 @@ final class ConsumeCommand implements Runnable {
     Duration patience =
         Units.time(
             "--timeout", timeout == null ? "1h" : timeout, 1, Duration.ofDays(30).toMillis());
-    MessageLines outcomes = new MessageLines(show);
-    Listing<Message> lines = MessageLines.orJson(output, MessageLayouts.DELIVERED, show);
+    MessageLines outcomes =
+        new MessageLines(show, output.json ? WithNoValue.NOTHING : WithNoValue.NOTE_ONCE);
+    Listing<Message> lines =
+        MessageLines.orJson(output, MessageLayouts.DELIVERED, show, WithNoValue.NOTE_ONCE);
     Consumer.Builder consumer = server.client(Consumer::builder).name("sluice-cli");
     try (Admin admin = server.client(Admin::builder).connect()) {
       ServerOption.requireBroker(admin.ping());

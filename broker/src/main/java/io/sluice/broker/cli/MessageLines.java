@@ -19,17 +19,27 @@ final class MessageLines implements Listing<Message> {
     HEADERS
   }
 
+  /** What to do when a message has fields but no value, as most that Redis clients write. */
+  enum WithNoValue {
+    PRINT_FIELDS,
+    NOTE_ONCE,
+    NOTHING
+  }
+
   private final StandardOutput out = new StandardOutput();
   private final List<Field> fields;
+  private WithNoValue withNoValue;
 
-  MessageLines(List<String> shown) {
+  MessageLines(List<String> shown, WithNoValue withNoValue) {
     this.fields = shown.stream().map(MessageLines::fieldOf).toList();
+    this.withNoValue = withNoValue;
   }
 
   /** Returns the listing that {@code --json} or {@code --show} asks for. */
-  static Listing<Message> orJson(OutputOption output, Layout<Message> layout, List<String> shown) {
+  static Listing<Message> orJson(
+      OutputOption output, Layout<Message> layout, List<String> shown, WithNoValue withNoValue) {
     Main.refuseBoth(output.json, "--json", !shown.isEmpty(), "--show");
-    return output.json ? output.listing(layout) : new MessageLines(shown);
+    return output.json ? output.listing(layout) : new MessageLines(shown, withNoValue);
   }
 
   private static Field fieldOf(String name) {
@@ -48,9 +58,12 @@ final class MessageLines implements Listing<Message> {
    */
   @Override
   public void add(Message message) {
+    String standIn = standInForValue(message);
     boolean asItIs =
-        fields.isEmpty() && (Printable.isPlainAscii(message.value()) || !Terminal.isOutput());
-    out.write(asItIs ? message.value() : columns(message).toString().getBytes(UTF_8));
+        fields.isEmpty()
+            && standIn.isEmpty()
+            && (Printable.isPlainAscii(message.value()) || !Terminal.isOutput());
+    out.write(asItIs ? message.value() : columns(message, standIn).toString().getBytes(UTF_8));
     out.write('\n');
   }
 
@@ -61,13 +74,39 @@ final class MessageLines implements Listing<Message> {
 
   /** Prints what became of a message that a command handled, if any field is to be shown. */
   synchronized void printOutcome(Message message, String outcome) {
+    String standIn = standInForValue(message);
     if (!fields.isEmpty()) {
-      out.write((columns(message).add(outcome) + "\n").getBytes(UTF_8));
+      out.write((columns(message, standIn).add(outcome) + "\n").getBytes(UTF_8));
       out.flush();
     }
   }
 
-  private StringJoiner columns(Message message) {
+  /** Returns the text to print in place of an empty value, which is itself empty if none is due. */
+  private String standInForValue(Message message) {
+    if (message.value().length > 0 || withNoValue == WithNoValue.NOTHING) {
+      return "";
+    }
+    StringJoiner unseen = new StringJoiner(" ");
+    byte[] key = message.key();
+    if (key != null && !fields.contains(Field.KEY)) {
+      unseen.add("key=" + Printable.of(key));
+    }
+    if (!fields.contains(Field.HEADERS)) {
+      message.headers().forEach(header -> unseen.add(HeaderOption.format(header)));
+    }
+    if (withNoValue == WithNoValue.PRINT_FIELDS) {
+      return unseen.toString();
+    }
+    if (unseen.length() > 0) {
+      withNoValue = WithNoValue.NOTHING;
+      Main.note(
+          "Message %s has other fields but no value, so its line is blank. 'sluice tail' shows such fields, as does --json."
+              .formatted(message.id()));
+    }
+    return "";
+  }
+
+  private StringJoiner columns(Message message, String standIn) {
     StringJoiner columns = new StringJoiner("\t");
     for (Field field : fields) {
       columns.add(
@@ -82,6 +121,6 @@ final class MessageLines implements Listing<Message> {
                     .collect(Collectors.joining(","));
           });
     }
-    return columns.add(Printable.of(message.value()));
+    return columns.add(standIn.isEmpty() ? Printable.of(message.value()) : standIn);
   }
 }

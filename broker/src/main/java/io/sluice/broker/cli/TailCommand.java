@@ -1,5 +1,6 @@
 package io.sluice.broker.cli;
 
+import io.sluice.broker.cli.MessageLines.WithNoValue;
 import io.sluice.client.MessageId;
 import io.sluice.consumer.Browser;
 import io.sluice.consumer.Message;
@@ -57,7 +58,8 @@ final class TailCommand implements Callable<Integer> {
   public Integer call() throws InterruptedException {
     Main.refuseBoth(last != null, "--last", all, "--all");
     long count = last == null ? USUAL_COUNT : Units.count("--last", last, 0, Integer.MAX_VALUE);
-    Listing<Message> lines = MessageLines.orJson(output, MessageLayouts.STORED, show);
+    Listing<Message> lines =
+        MessageLines.orJson(output, MessageLayouts.STORED, show, WithNoValue.PRINT_FIELDS);
     try (Browser browser = server.client(Browser::builder).connect();
         ProgressLine progress = ProgressLine.besideOutput()) {
       ServerOption.requireBroker(browser.ping());
