@@ -1,18 +1,23 @@
 package io.sluice.broker.cli;
 
+import io.sluice.client.Admin;
+import io.sluice.client.GroupInfo;
 import io.sluice.client.MessageId;
 import io.sluice.consumer.AutoClaimResult;
+import io.sluice.consumer.Browser;
 import io.sluice.consumer.ClaimResult;
 import io.sluice.consumer.Consumer;
 import io.sluice.consumer.Message;
 import io.sluice.consumer.Nack;
 import io.sluice.consumer.Outcome;
+import io.sluice.protocol.Limits;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.EnumSet;
 import java.util.Iterator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -58,7 +63,8 @@ final class ClaimCommand implements Runnable {
 
   @Option(
       names = "--release",
-      description = "Gives them back to the group, for any consumer to take now.")
+      description =
+          "Gives them back to the group, for any consumer to take now. The group needs a policy.")
   boolean release;
 
   @Option(
@@ -71,6 +77,13 @@ final class ClaimCommand implements Runnable {
   @Option(names = "--dead-letter", description = "Moves them to dead letters.")
   boolean deadLetter;
 
+  private final Set<Outcome> refusals = EnumSet.noneOf(Outcome.class);
+
+  /** Named messages that the broker would not hand over. The claim may still have moved them. */
+  private final Set<MessageId> withheld = new LinkedHashSet<>();
+
+  private boolean ranOutOfAttempts;
+
   @Override
   public void run() {
     if ((release ? 1 : 0) + (deadLetter ? 1 : 0) + (to == null ? 0 : 1) != 1) {
@@ -82,17 +95,25 @@ final class ClaimCommand implements Runnable {
     List<MessageId> named = ids.stream().map(MessageId::parse).distinct().toList();
     Duration minIdle = Units.time("--idle", idle == null ? "0" : idle, 0, Long.MAX_VALUE);
     Listing<Result> results = output.listing(RESULT);
-    Set<Outcome> refusals = EnumSet.noneOf(Outcome.class);
-    try (Consumer consumer =
-        server.client(Consumer::builder).name(to == null ? "sluice-cli" : to).connect()) {
-      ServerOption.requireBroker(consumer.ping());
-      if (named.isEmpty()) {
-        sweep(consumer, minIdle, results);
-      } else {
-        claim(consumer, named, minIdle, results, refusals);
+    try (Admin admin = server.client(Admin::builder).connect()) {
+      ServerOption.requireBroker(admin.ping());
+      GroupInfo info = admin.describeGroup(group.topic, group.name).join();
+      try (Consumer consumer = claimerFor(info).connect();
+          Browser browser = server.client(Browser::builder).connect()) {
+        ClaimEffects effects = new ClaimEffects(admin, consumer, browser, info);
+        if (named.isEmpty()) {
+          sweep(consumer, minIdle, results, effects);
+        } else {
+          claim(consumer, named, minIdle, results, effects);
+        }
+        reportTheRest(effects, results);
       }
     }
-    results.flush();
+    if (ranOutOfAttempts && !deadLetter) {
+      throw Failure.of(
+          Exit.CONFLICT,
+          "The claim used up some messages' last attempt, so they went to dead letters. 'sluice dlq redrive' brings them back.");
+    }
     if (!refusals.isEmpty()) {
       boolean missing =
           refusals.contains(Outcome.NOT_PENDING) || refusals.contains(Outcome.DELETED);
@@ -100,13 +121,51 @@ final class ClaimCommand implements Runnable {
     }
   }
 
-  private void sweep(Consumer consumer, Duration minIdle, Listing<Result> results) {
+  /** With no policy, a message that loses its owner is out of a Redis worker's sight. */
+  private Consumer.Builder claimerFor(GroupInfo info) {
+    Consumer.Builder claimer =
+        server.client(Consumer::builder).name(to == null ? "sluice-cli" : to);
+    if (info.policy().isPresent() || deadLetter) {
+      return claimer;
+    }
+    if (release) {
+      throw Failure.of(
+          Exit.CONFLICT,
+          "The group has no policy, so XREADGROUP > would never give released messages again. Use --to CONSUMER, or first give it a policy with 'sluice group set'.");
+    }
+    return claimer.ackDeadline(Duration.ofMillis(Limits.MAX_DELAY_MS));
+  }
+
+  private void reportTheRest(ClaimEffects effects, Listing<Result> results) {
+    // What has been moved is reported even if this step fails.
+    try {
+      ClaimEffects.Found found = effects.find();
+      for (MessageId id : found.deadLetters()) {
+        results.add(new Result(id, "dead-letter"));
+        withheld.remove(id);
+        ranOutOfAttempts = true;
+      }
+      if (!withheld.isEmpty()) {
+        refusals.add(Outcome.HELD);
+      }
+      for (MessageId id : found.takenBack()) {
+        results.add(new Result(id, "taken-back"));
+        withheld.remove(id);
+      }
+      withheld.forEach(id -> results.add(new Result(id, wordFor(Outcome.HELD))));
+    } finally {
+      results.flush();
+    }
+  }
+
+  private void sweep(
+      Consumer consumer, Duration minIdle, Listing<Result> results, ClaimEffects effects) {
     long claimed = 0;
     try (ProgressLine progress = ProgressLine.besideOutput()) {
       for (Optional<MessageId> next = Optional.of(MessageId.START); next.isPresent(); ) {
         AutoClaimResult found =
             consumer.autoClaim(group.topic, group.name, minIdle, BATCH_MESSAGES, next.get()).join();
-        passOn(consumer, found.messages(), results);
+        passOn(consumer, found.messages(), results, effects);
         found.deleted().forEach(id -> results.add(new Result(id, wordFor(Outcome.DELETED))));
         // What has been moved is reported even if a later batch fails.
         results.flush();
@@ -122,16 +181,18 @@ final class ClaimCommand implements Runnable {
       List<MessageId> named,
       Duration minIdle,
       Listing<Result> results,
-      Set<Outcome> refusals) {
+      ClaimEffects effects) {
     Deque<MessageId> left = new ArrayDeque<>(named);
     while (!left.isEmpty()) {
       List<MessageId> batch = left.stream().limit(BATCH_MESSAGES).toList();
       ClaimResult result = consumer.claim(group.topic, group.name, batch, minIdle).join();
-      passOn(consumer, result.messages(), results);
+      passOn(consumer, result.messages(), results, effects);
       for (Outcome outcome : result.outcomes()) {
         MessageId id = left.remove();
         if (outcome == Outcome.REPLY_FULL) {
           left.add(id);
+        } else if (outcome == Outcome.HELD) {
+          withheld.add(id);
         } else if (outcome != Outcome.OK) {
           results.add(new Result(id, wordFor(outcome)));
           refusals.add(outcome);
@@ -140,7 +201,9 @@ final class ClaimCommand implements Runnable {
     }
   }
 
-  private void passOn(Consumer consumer, List<Message> claimed, Listing<Result> results) {
+  private void passOn(
+      Consumer consumer, List<Message> claimed, Listing<Result> results, ClaimEffects effects) {
+    claimed.forEach(message -> effects.taken(message.id()));
     if (to != null || claimed.isEmpty()) {
       claimed.forEach(message -> results.add(new Result(message.id(), "claimed")));
       return;

@@ -39,7 +39,7 @@ record DeadLetter(Message letter) {
         && text("sluice-origin-group").equals(group.name);
   }
 
-  private String origin() {
+  String origin() {
     String partition = text("sluice-origin-partition");
     return (partition.equals("0") ? "" : partition + ":") + text("sluice-origin-id");
   }
