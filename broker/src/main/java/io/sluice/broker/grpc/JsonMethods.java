@@ -1,5 +1,7 @@
 package io.sluice.broker.grpc;
 
+import com.google.protobuf.Descriptors.Descriptor;
+import com.google.protobuf.Descriptors.FieldDescriptor;
 import com.google.protobuf.Descriptors.MethodDescriptor;
 import com.google.protobuf.DynamicMessage;
 import com.google.protobuf.InvalidProtocolBufferException;
@@ -16,6 +18,7 @@ import io.vertx.core.Vertx;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -32,6 +35,9 @@ final class JsonMethods implements JsonApi {
   private final Map<String, Methods.RawUnary> handlers;
   private final Map<String, MethodDescriptor> methods = new TreeMap<>();
 
+  /** Printed even when empty, since a Redis client may give anything the name "". */
+  private final Set<FieldDescriptor> replyStrings = new HashSet<>();
+
   /**
    * @param handlers by each method's full name
    */
@@ -47,6 +53,17 @@ final class JsonMethods implements JsonApi {
 
   private void add(MethodDescriptor method) {
     methods.put(method.getService().getName() + "/" + method.getName(), method);
+    addStringsOf(method.getOutputType());
+  }
+
+  private void addStringsOf(Descriptor message) {
+    for (FieldDescriptor field : message.getFields()) {
+      if (field.getType() == FieldDescriptor.Type.MESSAGE) {
+        addStringsOf(field.getMessageType());
+      } else if (field.getType() == FieldDescriptor.Type.STRING && !field.hasPresence()) {
+        replyStrings.add(field);
+      }
+    }
   }
 
   @Override
@@ -78,8 +95,9 @@ final class JsonMethods implements JsonApi {
     return request.build().toByteArray();
   }
 
-  private static String print(MethodDescriptor method, byte[] reply) throws IOException {
+  private String print(MethodDescriptor method, byte[] reply) throws IOException {
     return JsonFormat.printer()
+        .includingDefaultValueFields(replyStrings)
         .omittingInsignificantWhitespace()
         .print(DynamicMessage.parseFrom(method.getOutputType(), reply));
   }
