@@ -1,4 +1,5 @@
-// Says in plain words why a group is behind, and what to do about it.
+// Says in plain words why a group is behind, and what to do about it. The labels are the
+// statuses of sluice top, whose rules are in Reading.java.
 
 import { count, duration, plural, rate } from './format.js';
 import { slope, TREND_WINDOW_MS } from './history.js';
@@ -11,7 +12,7 @@ export const STUCK_MS = 30_000;
 /** A backlog that changes by less than this part of the ack rate is holding steady. */
 const STEADY_PART = 0.05;
 
-const backlogOf = ({ lag, pending }) => lag + pending;
+export const backlogOf = ({ lag, pending }) => lag + pending;
 
 /** Tells whether a counter has been watched for this long, and has not moved. */
 function stoodStill({ samples, now }, counter, ms) {
@@ -39,6 +40,18 @@ function paused({ group }) {
   };
 }
 
+function unclaimed({ group }) {
+  if (group.policy || !group.held || group.lagMs < BEHIND_MS) return undefined;
+  return {
+    tone: 'bad',
+    label: 'Unclaimed',
+    blocks: true,
+    title: 'Messages were given back, and nobody has claimed them',
+    text: `The group has ${plural(group.held, 'message')} with no owner. It has no policy, so XREADGROUP > passes those over: only a claim or a gRPC fetch takes them. Use sluice claim --to, or give the group a policy with sluice group set.`,
+    tab: 'pending',
+  };
+}
+
 function unattended({ group, deliverable }) {
   if (group.paused || group.inFlight || !backlogOf(group)) return undefined;
   const finding = { tone: 'bad', label: 'No consumers', blocks: true };
@@ -49,7 +62,7 @@ function unattended({ group, deliverable }) {
       text: `Nobody is there to take its ${plural(backlogOf(group), 'message')}. Start a consumer with this topic and group.`,
     };
   }
-  if (!deliverable || group.lagMs < BEHIND_MS || capped({ group, deliverable })) return undefined;
+  if (!deliverable || group.lagMs < BEHIND_MS || group.atLimit) return undefined;
   // A listing has no consumers, so there it is enough that nothing goes out.
   const idleMs = group.consumers && Math.min(...group.consumers.map((each) => each.idleMs));
   const silent = group.consumers ? idleMs >= SILENT_MS : stoodStill(group, 'delivered', SILENT_MS);
@@ -70,7 +83,7 @@ function stuck({ group, pending = [] }) {
   };
   const remedy = group.policy
     ? 'The message goes to another when its deadline passes, unless that is extended. Look for a handler that hangs.'
-    : 'The group has no policy, so the message stays there until it is claimed. Claim it with sluice claim, or give the group a policy with sluice group set.';
+    : 'The group has no policy, so the message stays there until it is claimed. Hand it on with sluice claim --to, or give the group a policy with sluice group set.';
   const message = worst(pending, ({ idleMs = 0 }) => Number(idleMs));
   if (!(message?.idleMs >= STUCK_MS)) {
     const stalled =
@@ -89,7 +102,7 @@ function stuck({ group, pending = [] }) {
 }
 
 function waiting({ group, pending, failedKey }) {
-  if (!group.held || group.lagMs < BEHIND_MS) return undefined;
+  if (!group.policy || !group.held || group.lagMs < BEHIND_MS) return undefined;
   const message = mostFailed(pending);
   if (!message && group.paused) return undefined;
   if (!message) {
@@ -102,7 +115,7 @@ function waiting({ group, pending, failedKey }) {
       tab: 'pending',
     };
   }
-  const { maxAttempts } = group.policy ?? {};
+  const { maxAttempts } = group.policy;
   const behind = pending.some((each) => each.held);
   const end = maxAttempts
     ? `goes to dead letters after ${count(maxAttempts)}`
@@ -121,8 +134,9 @@ function waiting({ group, pending, failedKey }) {
   };
 }
 
-/** The limits are for each partition and the counts are sums, so with several it is not certain. */
-function capped({ group, deliverable }) {
+/** The broker says whether there is a limit. The counts, which are sums, only suggest which. */
+function capped({ group }) {
+  if (!group.atLimit || group.paused || group.lagMs < BEHIND_MS) return undefined;
   const { maxInFlight, maxHeld } = group.policy ?? {};
   const [amount, state, option] =
     group.held >= maxHeld
@@ -130,13 +144,14 @@ function capped({ group, deliverable }) {
       : group.inFlight >= maxInFlight
         ? [maxInFlight, 'in flight', '--max-in-flight']
         : [];
-  if (!amount || !deliverable || group.paused || group.lagMs < BEHIND_MS) return undefined;
   return {
     tone: 'warn',
     label: 'At a limit',
     blocks: true,
-    title: `The group ${group.positions.length > 1 ? 'may be' : 'is'} at a limit of its policy`,
-    text: `A partition gives no new messages while it has ${count(amount)} ${state}. Raise that with sluice group set ${option}.`,
+    title: 'The group is at a limit',
+    text: amount
+      ? `A partition gives no new messages while it has ${count(amount)} ${state}. Raise that with sluice group set ${option}.`
+      : 'The broker is short of memory, or the group must first finish what came before partitions were added.',
   };
 }
 
@@ -214,7 +229,7 @@ function healthy(group) {
 export function diagnose(group, evidence) {
   const deliverable = backlogOf(group) - group.inFlight - group.held;
   const facts = { group, deliverable, ...evidence };
-  const causes = [paused, unattended, stuck, capped, waiting]
+  const causes = [paused, unclaimed, unattended, capped, stuck, waiting]
     .map((rule) => rule(facts))
     .filter(Boolean);
   const trend = pace(facts, causes);

@@ -1,7 +1,7 @@
-// A list of groups, worst lag first.
+// A list of groups, with the most unacked messages first.
 
 import { sparkline } from './chart.js';
-import { diagnose } from './diagnosis.js';
+import { backlogOf, diagnose } from './diagnosis.js';
 import { h } from './dom.js';
 import { count, duration, rate } from './format.js';
 import { badge, empty, muted, name } from './parts.js';
@@ -24,7 +24,7 @@ const ORDINARY_LAG_SECONDS = 5;
 
 const orNone = (format) => (value) => (value ? format(value) : muted('0'));
 
-const lagColumn = numberColumn('Lag', 'strong', (group) => group.lag, orNone(count));
+const unacked = numberColumn('Unacked', 'strong', backlogOf, orNone(count));
 
 const COLUMNS = [
   {
@@ -40,7 +40,8 @@ const COLUMNS = [
     compare: byText((group) => group.topic),
   },
   { label: 'State', cell: (group) => badge(diagnose(group)[0]) },
-  { ...lagColumn, compare: (a, b) => lagColumn.compare(a, b) || b.lagMs - a.lagMs },
+  { ...unacked, compare: (a, b) => unacked.compare(a, b) || b.deadLetters - a.deadLetters },
+  numberColumn('Lag', 'optional', (group) => group.lag, orNone(count)),
   {
     label: 'Trend',
     kind: 'optional',
@@ -59,7 +60,7 @@ export const groupList = (params) =>
       noun: 'groups',
       columns: COLUMNS,
       namesOf: (group) => [group.topic, group.name],
-      sortedBy: 'Lag',
+      sortedBy: 'Unacked',
       whenEmpty: () =>
         empty(
           'No groups to show',

@@ -42,7 +42,7 @@ const figuresOf = (group) =>
     ['Lag', count(group.lag), 'not yet delivered'],
     ['Oldest', group.lagMs ? duration(group.lagMs) : 'none', 'message not yet acked'],
     ['In flight', count(group.inFlight), 'with consumers now'],
-    ['Held back', count(group.held), 'for a retry or a key'],
+    ['Held back', count(group.held), group.policy ? 'for a retry or a key' : 'until claimed'],
     ['Dead letters', count(group.deadLetters), 'failed for good'],
   ]);
 

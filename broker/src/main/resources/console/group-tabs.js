@@ -15,7 +15,8 @@ function consumers(context, group, params) {
     {
       label: 'Consumer',
       kind: 'clip.grow',
-      cell: (each) => h('a.strong', { href: held(each) }, name(each.name ?? '')),
+      // The API cannot ask for the messages of a consumer with an empty name.
+      cell: (each) => (each.name ? h('a.strong', { href: held(each) }, name(each.name)) : name('')),
       compare: byText((each) => each.name),
     },
     numberColumn('Holds', '', (each) => each.pending),
@@ -30,7 +31,7 @@ function consumers(context, group, params) {
     {
       noun: 'consumers',
       columns,
-      namesOf: (each) => [each.name ?? ''],
+      namesOf: (each) => [each.name],
       sortedBy: 'Consumer',
       whenEmpty: () =>
         empty(

@@ -28,7 +28,8 @@ const FORMATS = {
   Hex: (value) => hexDump(bytesOf(value, MAX_VALUE_BYTES)),
 };
 
-const field = (base64) => h('bdi', null, visible(textOf(base64, MAX_FIELD_BYTES)));
+const field = (base64) =>
+  base64 ? h('bdi', null, visible(textOf(base64, MAX_FIELD_BYTES))) : muted('(empty)');
 
 function download({ id, value }) {
   const href = URL.createObjectURL(

@@ -5,7 +5,8 @@ import { h, patch } from './dom.js';
 import { visible } from './text.js';
 
 /** Users' text, on one line, and kept from changing the direction of what is around it. */
-export const name = (text) => h('bdi', { title: visible(text) }, visible(text));
+export const name = (text) =>
+  text === '' ? muted('(empty)') : h('bdi', { title: visible(text) }, visible(text));
 
 export const muted = (text) => h('span.muted', null, text);
 

@@ -12,29 +12,34 @@ const PAGE_MESSAGES = 25;
 
 export const messageLink = (topic, id) => topicLink(topic, { open: idText(id) });
 
-function state({ consumer, idleMs, dueInMs, held }) {
+function state({ consumer, idleMs, dueInMs, held }, { policy }) {
   if (consumer !== undefined) {
     return [badge({ tone: 'info', label: 'In flight' }), muted(`for ${duration(Number(idleMs))}`)];
   }
+  if (!policy) return badge({ tone: 'warn', label: 'Unclaimed' });
   if (held) return badge({ tone: 'plain', label: 'Behind its key' });
   if (dueInMs === undefined) return badge({ tone: 'plain', label: 'Given back' });
   const when = Number(dueInMs) ? `in ${duration(Number(dueInMs))}` : 'is due';
   return [badge({ tone: 'warn', label: 'Retry' }), muted(when)];
 }
 
-const columns = (topic) => [
+const columns = (group) => [
   {
     label: 'ID',
     kind: 'mono',
-    cell: ({ id }) => h('a', { href: messageLink(topic, id) }, idText(id)),
+    cell: ({ id }) => h('a', { href: messageLink(group.topic, id) }, idText(id)),
   },
   {
     label: 'Age',
     kind: 'number',
     cell: ({ id }) => duration(Math.max(0, Date.now() - timeOf(id))),
   },
-  { label: 'State', kind: 'spaced', cell: state },
-  { label: 'Consumer', kind: 'clip.key', cell: ({ consumer }) => consumer && name(consumer) },
+  { label: 'State', kind: 'spaced', cell: (message) => state(message, group) },
+  {
+    label: 'Consumer',
+    kind: 'clip.key',
+    cell: ({ consumer }) => consumer !== undefined && name(consumer),
+  },
   { label: 'Attempts', kind: 'number', cell: ({ attempt = '0' }) => count(attempt) },
   { label: 'Last error', kind: 'clip.grow.error', cell: ({ error }) => error && name(error) },
 ];
@@ -42,7 +47,6 @@ const columns = (topic) => [
 export function pending(context, group, { consumer, from }) {
   const body = h('div');
   const view = frame(body);
-  const shown = columns(group.topic);
   /** Where each page so far begins. The last is the one on show. */
   const starts = parseId(from) ? [undefined, parseId(from)] : [undefined];
 
@@ -59,6 +63,7 @@ export function pending(context, group, { consumer, from }) {
       ...request,
       maxMessages: PAGE_MESSAGES,
     });
+    const shown = columns(group);
     const rows = messages.map((message) => row(shown, message, idText(message.id)));
     const everyone = h('a', { href: groupLink(group, { tab: 'pending' }) }, 'Show all');
     const onward = next && (() => starts.at(-1) === next || turn(() => starts.push(next)));
@@ -79,5 +84,5 @@ export function pending(context, group, { consumer, from }) {
   }
 
   const refresh = poll(context.signal, read, view.fail);
-  return view;
+  return { ...view, update: (latest) => (group = latest) };
 }

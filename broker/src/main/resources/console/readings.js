@@ -8,7 +8,7 @@ const PAGE_SIZE = 500;
 /** The pause that each page of a listing earns, so the broker's load does not grow with its size. */
 const PAUSE_PER_PAGE_MS = 500;
 
-/** The API leaves out what is zero, and gives 64-bit counts as strings. */
+/** The API leaves out numbers that are zero, and gives 64-bit counts as strings. */
 const numbers = (reply, ...names) =>
   Object.fromEntries(names.map((name) => [name, Number(reply[name] ?? 0)]));
 

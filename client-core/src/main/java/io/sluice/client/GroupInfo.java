@@ -16,11 +16,13 @@ import java.util.Optional;
  * @param positions for each partition, the highest ID delivered
  * @param policy empty if a Redis client made the group, and it has been given none
  * @param inFlight how many messages its consumers have now
- * @param held how many wait for a retry or behind their key. Each is also in lag or pending
+ * @param held how many wait for a retry or behind their key, or with no policy for a claim or a
+ *     fetch. Each is also in lag or pending
  * @param deadLetters how many messages its dead-letter topic holds
  * @param delivered its deliveries since the broker started, repeated ones included
  * @param redelivered how many of those were not a message's first
  * @param acked how many messages have been acked since the broker started
+ * @param atLimit whether a limit keeps a partition's new messages from every consumer
  */
 public record GroupInfo(
     String topic,
@@ -39,7 +41,8 @@ public record GroupInfo(
     long deadLetters,
     long delivered,
     long redelivered,
-    long acked) {
+    long acked,
+    boolean atLimit) {
 
   /**
    * One consumer of the group.
@@ -72,6 +75,7 @@ public record GroupInfo(
         group.getDeadLetters(),
         group.getDelivered(),
         group.getRedelivered(),
-        group.getAcked());
+        group.getAcked(),
+        group.getAtLimit());
   }
 }

@@ -35,6 +35,8 @@ final class Reading {
   /** A group whose oldest unacked message is younger is keeping up, whatever its counts. */
   private static final Duration LATE = Duration.ofSeconds(5);
 
+  private static final Duration SILENT = Duration.ofSeconds(10);
+
   /** A slow consumer may well ack nothing between two readings. */
   private static final Duration STALLED = Duration.ofMillis(Limits.DEFAULT_ACK_DEADLINE_MS);
 
@@ -101,28 +103,51 @@ final class Reading {
         statusOf(group, before));
   }
 
-  /** Says in a word why the group is behind, if it is. */
+  /** Says why the group is behind, if it is. The console's diagnosis.js has the same states. */
   static String statusOf(GroupInfo group, @Nullable GroupInfo before) {
+    boolean late = isAsOldAs(group, LATE);
     if (group.paused()) {
       return "paused";
     }
-    if (backlog(group) == 0 || group.oldestUnacked().compareTo(LATE) < 0) {
-      return "ok";
+    if (late && group.held() > 0 && group.policy().isEmpty()) {
+      return "unclaimed";
     }
-    if (group.consumerCount() == 0) {
+    if (backlog(group) > 0 && group.inFlight() == 0 && group.consumerCount() == 0) {
       return "no-consumers";
     }
-    if (group.inFlight() == 0 && group.held() >= backlog(group)) {
-      return "retrying";
+    if (!late) {
+      return group.deadLetters() > 0 ? "dead-letters" : "keeping-up";
+    }
+    if (group.atLimit()) {
+      return "at-a-limit";
     }
     if (before == null) {
-      return "behind";
+      return group.held() > 0 ? "held" : "behind";
     }
-    if (group.acked() == before.acked() && group.oldestUnacked().compareTo(STALLED) >= 0) {
+    return statusOfLate(group, before);
+  }
+
+  private static String statusOfLate(GroupInfo group, GroupInfo before) {
+    long deliverable = backlog(group) - group.inFlight() - group.held();
+    boolean silent = group.delivered() == before.delivered() && isAsOldAs(group, SILENT);
+    if (group.inFlight() == 0 && deliverable > 0 && silent) {
+      return "not-consuming";
+    }
+    if (group.inFlight() > 0 && group.acked() == before.acked() && isAsOldAs(group, STALLED)) {
       return "stalled";
     }
     long growth = backlog(group) - backlog(before);
+    if (growth > 0 && deliverable > group.held()) {
+      return "falling-behind";
+    }
+    if (group.held() > 0) {
+      return group.redelivered() > before.redelivered() ? "retrying" : "held";
+    }
     return growth > 0 ? "falling-behind" : growth < 0 ? "catching-up" : "behind";
+  }
+
+  private static boolean isAsOldAs(GroupInfo group, Duration age) {
+    return backlog(group) > 0 && group.oldestUnacked().compareTo(age) >= 0;
   }
 
   private static long backlog(GroupInfo group) {

@@ -1,6 +1,7 @@
 package io.sluice.broker.grpc;
 
 import io.sluice.broker.bytes.Name;
+import io.sluice.broker.delivery.Dispatch;
 import io.sluice.broker.stream.EntryId;
 import io.sluice.broker.stream.Group;
 import io.sluice.broker.stream.GroupConsumer;
@@ -44,6 +45,7 @@ final class GroupDescriptions {
             .setDelivered(sum.getDelivered() + part.counters().delivered())
             .setRedelivered(sum.getRedelivered() + part.counters().redelivered())
             .setAcked(sum.getAcked() + part.counters().acked())
+            .setAtLimit(sum.getAtLimit() || Dispatch.isAtLimit(part, topics.bounds()))
             .setLagMs(Math.max(sum.getLagMs(), part.lagMs(nowMs)));
       }
     }

@@ -2,9 +2,11 @@ package io.sluice.broker.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.sluice.broker.testing.RespSocket;
 import io.sluice.client.Admin;
 import io.sluice.client.GroupInfo;
 import io.sluice.client.MessageId;
+import io.sluice.client.Policy;
 import io.sluice.consumer.Consumer;
 import io.sluice.consumer.Message;
 import io.sluice.consumer.Nack;
@@ -130,7 +132,7 @@ class InspectionCommandsTest extends CommandFixture {
 
     assertThat(sluice("claim t g --release --idle 0 --json").objects())
         .map(each -> each.getString("outcome"))
-        .containsExactly("released");
+        .containsExactly("released", "taken-back", "taken-back");
     assertThat(sluice("consume t --group g --drain").rows()).containsExactly("a", "b", "c");
   }
 
@@ -147,7 +149,7 @@ class InspectionCommandsTest extends CommandFixture {
     List<Reading.Row> rows = Reading.of(admin, null).rowsSince(before);
     assertThat(rows)
         .map(row -> row.group().name() + " " + row.status())
-        .containsExactly("z paused", "a ok");
+        .containsExactly("z paused", "a keeping-up");
     assertThat(rows.get(0).acked()).isZero();
     assertThat(rows.get(1).acked().doubleValue() / rows.get(1).published().doubleValue())
         .isBetween(0.45, 0.55);
@@ -159,15 +161,107 @@ class InspectionCommandsTest extends CommandFixture {
 
   @Test
   void topSaysWhyAGroupIsBehind() {
-    GroupInfo before = group(10, 0, 60, 1, 5);
-
-    assertThat(Reading.statusOf(group(10, 0, 1, 0, 5), before)).isEqualTo("ok");
-    assertThat(Reading.statusOf(group(10, 0, 60, 0, 5), before)).isEqualTo("no-consumers");
-    assertThat(Reading.statusOf(group(10, 10, 60, 1, 5), before)).isEqualTo("retrying");
-    assertThat(Reading.statusOf(group(20, 0, 60, 1, 5), before)).isEqualTo("stalled");
-    assertThat(Reading.statusOf(group(20, 0, 60, 1, 6), before)).isEqualTo("falling-behind");
-    assertThat(Reading.statusOf(group(9, 0, 60, 1, 6), before)).isEqualTo("catching-up");
+    GroupInfo before = group(10, 1, 0, 0, 5);
+    assertThat(Reading.statusOf(group(10, 0, 10, 0, 5), before)).isEqualTo("held");
+    assertThat(Reading.statusOf(group(10, 0, 10, 1, 5), before)).isEqualTo("retrying");
+    assertThat(Reading.statusOf(group(20, 0, 0, 0, 5), before)).isEqualTo("not-consuming");
+    assertThat(Reading.statusOf(group(20, 1, 0, 0, 5), before)).isEqualTo("stalled");
+    assertThat(Reading.statusOf(group(20, 1, 2, 1, 6), before)).isEqualTo("falling-behind");
+    assertThat(Reading.statusOf(group(9, 1, 0, 0, 6), before)).isEqualTo("catching-up");
     assertThat(Reading.statusOf(before, null)).isEqualTo("behind");
+  }
+
+  @Test
+  void topTellsALimitDeadLettersAndUnclaimedMessagesApart() {
+    RespSocket redis = readByADeadWorker();
+    redis.call("XNACK t g FAIL IDS 1 1-1");
+    redis.call("XGROUP CREATE t capped 0");
+    redis.call("XGROUP CREATE t failed 0");
+    redis.call("XGROUP CREATE t nobody 0");
+    sluice("group set t capped --max-in-flight 1").rows();
+    redis.call("XREADGROUP GROUP capped w STREAMS t >");
+    redis.call("XREADGROUP GROUP failed w STREAMS t >");
+    assertThat(sluice("claim t failed --idle 0 --dead-letter").rows())
+        .endsWith("1-1 dead-letter", "1-2 dead-letter");
+
+    assertThat(sluice("top --count 1 --interval 100ms --json").objects())
+        .map(row -> row.getString("group") + " " + row.getString("status"))
+        .containsExactly(
+            "capped at-a-limit", "g unclaimed", "nobody no-consumers", "failed dead-letters");
+    assertThat(stored("t.failed.dlq")).hasSize(2);
+  }
+
+  @Test
+  void withNoPolicyAReleaseIsRefusedAndTheWaysThatItNamesWork() {
+    RespSocket redis = readByADeadWorker();
+
+    sluice("claim t g --idle 0 --release").assertFails(6, "--to", "group set");
+    assertThat(sluice("pending t g --consumer dead").rows()).hasSize(3);
+
+    assertThat(sluice("claim t g --to alive 1-1").rows()).endsWith("1-1 claimed");
+    assertThat(sluice("pending t g --consumer alive --json").objects().get(0).getLong("due_in_ms"))
+        .isGreaterThan(Duration.ofHours(11).toMillis());
+    assertThat(redis.call("XREADGROUP GROUP g alive STREAMS t 0")).contains("s1");
+    sluice("group set t g").rows();
+    assertThat(sluice("claim t g --idle 0 --release").rows())
+        .endsWith("1-1 released", "1-2 released");
+    assertThat(redis.call("XREADGROUP GROUP g alive STREAMS t >")).contains("s1", "s2");
+  }
+
+  @Test
+  void aClaimThatUsesUpTheLastAttemptSaysSo() {
+    sluice("group set t g --max-attempts 1").rows();
+    sluice("publish t", "a\nb\nc\n").rows();
+    List<Message> taken = take("ann", 3);
+
+    assertThat(sluice("claim t g --dead-letter " + taken.get(0).id()).rows())
+        .containsExactly("ID OUTCOME", taken.get(0).id() + " dead-letter");
+    assertThat(sluice("claim t g --to bob " + taken.get(1).id()).assertFails(6).output())
+        .hasLineCount(2)
+        .contains(taken.get(1).id() + "  dead-letter");
+    assertThat(sluice("claim t g --release --idle 0").assertFails(6, "last attempt").output())
+        .hasLineCount(2)
+        .contains(taken.get(2).id() + "  dead-letter");
+    assertThat(stored("t.g.dlq")).hasSize(3);
+  }
+
+  @Test
+  void tailShowsTheFieldsOfAnEntryWithNoValueAndConsumeSaysHowTo() {
+    readByADeadWorker().call("XADD t 1-3 value v other o");
+
+    assertThat(sluice("tail t").rows()).containsExactly("sku=s1", "key=k sku=s2 qty=2", "v");
+    assertThat(sluice("tail t --show key").rows()).contains("k\tsku=s2 qty=2");
+    Run consumed = sluice("consume t --group other --drain");
+    assertThat(consumed.output()).isEqualTo("\n\nv\n");
+    assertThat(consumed.errors()).hasLineCount(1).contains("1-1", "--json");
+  }
+
+  @Test
+  void emptyNamesAreListed() {
+    RespSocket redis = readByADeadWorker();
+    redis.sendRaw(RespSocket.encode("XGROUP", "CREATE", "", "", "0", "MKSTREAM"));
+    redis.read();
+    redis.sendRaw(RespSocket.encode("XCLAIM", "t", "g", "", "0", "1-1"));
+    redis.read();
+
+    assertThat(sluice("topic list --json").objects())
+        .map(topic -> topic.getString("topic"))
+        .containsExactly("", "t");
+    assertThat(sluice("group list").rows()).hasSize(3).contains("- - 0 0 0 0 0 no-policy");
+    assertThat(sluice("group show t g").rows()).anyMatch(row -> row.startsWith("- 1 "));
+    assertThat(sluice("pending t g").rows().get(1)).startsWith("1-1 in-flight - 2");
+    assertThat(sluice("top --count 1 --interval 100ms").rows())
+        .anyMatch(row -> row.startsWith("- - keeping-up 0 0"));
+  }
+
+  /** Leaves two old entries pending in a group that has no policy. */
+  private RespSocket readByADeadWorker() {
+    RespSocket redis = closeLater(broker.resp());
+    redis.call("XADD t 1-1 sku s1");
+    redis.call("XADD t 1-2 key k sku s2 qty 2");
+    redis.call("XGROUP CREATE t g 0");
+    redis.call("XREADGROUP GROUP g dead STREAMS t >");
+    return redis;
   }
 
   @Test
@@ -178,25 +272,26 @@ class InspectionCommandsTest extends CommandFixture {
     assertThat(table.lines(10)).containsExactly("GROUP", "g");
   }
 
-  private static GroupInfo group(
-      long lag, long held, int oldestSeconds, int consumers, long acked) {
+  /** A group with a policy and a consumer, whose oldest message is a minute old. */
+  private static GroupInfo group(long lag, long inFlight, long held, long redelivered, long acked) {
     return new GroupInfo(
         "t",
         "g",
         lag,
-        0,
-        Duration.ofSeconds(oldestSeconds),
-        consumers,
+        inFlight,
+        Duration.ofMinutes(1),
+        1,
         List.of(),
         List.of(),
-        Optional.empty(),
+        Optional.of(Policy.EMPTY),
         false,
-        0,
+        inFlight,
         held,
         "",
         0,
-        0,
-        0,
-        acked);
+        acked + redelivered,
+        redelivered,
+        acked,
+        false);
   }
 }

@@ -49,6 +49,20 @@ class DiagnosisTest extends ConsoleFixture {
   }
 
   @Test
+  void withNoPolicyWhatWasGivenBackIsUnclaimed() {
+    fill("orders", 1);
+    redis.call("XGROUP CREATE orders billing 0");
+    redis.call("XREADGROUP GROUP billing worker STREAMS orders >");
+    redis.call("XNACK orders billing FAIL IDS 1 " + id(1));
+
+    open(BILLING + "&tab=pending");
+
+    browser.sees(FINDINGS, "nobody has claimed", "1 message with no owner", "claim --to");
+    assertThat(browser.texts(".finding")).hasSize(1);
+    browser.sees(ROWS, "Unclaimed");
+  }
+
+  @Test
   void aLimitOfThePolicyIsNamed() {
     fill("orders", 10);
     admin.createGroup("orders", "billing", Policy.EMPTY.withMaxInFlight(2)).join();

@@ -60,6 +60,39 @@ class OverviewTest extends ConsoleFixture {
   }
 
   @Test
+  void pendingMessagesCountTowardTheOrder() {
+    fill("orders", 30);
+    redis.call("XGROUP CREATE orders lagging " + id(20));
+    redis.call("XGROUP CREATE orders unacked 0");
+    redis.call("XREADGROUP GROUP unacked worker STREAMS orders >");
+
+    open("groups");
+
+    browser.lists(FIRST_CELLS, List.of("unacked", "lagging"));
+  }
+
+  @Test
+  void emptyNamesAreListed() {
+    // Two spaces in a row make an empty argument.
+    repeat(1, i -> "XGROUP CREATE   0 MKSTREAM");
+    repeat(1, i -> "XADD orders 1-1  nameless");
+    redis.call("XGROUP CREATE orders billing 0");
+    repeat(1, i -> "XREADGROUP GROUP billing  STREAMS orders >");
+
+    open("groups");
+    browser.lists(FIRST_CELLS, List.of("billing", "(empty)"));
+    browser.sees(ROWS, "(empty)|(empty)|Keeping up");
+    open("topics");
+    browser.lists(FIRST_CELLS, List.of("(empty)", "orders"));
+    open("group?topic=orders&group=billing&tab=consumers");
+    browser.sees(ROWS, "(empty)|1|");
+    browser.click(".tabs", "Pending");
+    browser.sees(ROWS, "In flight", "|(empty)|1");
+    open("topic?topic=orders&open=1-1");
+    browser.sees(".message", "(empty) nameless");
+  }
+
+  @Test
   void ratesFollowTheCountersThroughARestart() {
     expectComplaints("net::ERR_");
     fill("orders", 500);
