@@ -10,6 +10,7 @@ import io.sluice.v1.DescribeCopyResponse;
 import io.sluice.v1.EntrySpan;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes a copy what its original is, by changing only what differs. The copy itself is all the
@@ -49,8 +50,13 @@ final class CatchUp {
       copy.create();
     }
     if (before.getLength() > 0) {
-      requireSameEnds(summary, copiedUpTo);
-      trim(summary);
+      EntryId trimmedUpTo = trimmedUpTo(summary);
+      if (quick || trimmedUpTo != null) {
+        requireSameEnds(summary, copiedUpTo);
+      }
+      if (trimmedUpTo != null) {
+        trim(trimmedUpTo);
+      }
     }
 
     EntryId firstNew = copiedUpTo.next();
@@ -62,7 +68,7 @@ final class CatchUp {
     } else {
       trusted = summary.length() > appended;
     }
-    if (!summary.hasCounters(copy.describe().getCounters())) {
+    if (!summary.hasCounters((appended == 0 ? before : copy.describe()).getCounters())) {
       copy.setCounters(summary.counters());
     }
     mergeGroups(summary, !before.hasCounters());
@@ -117,15 +123,17 @@ final class CatchUp {
             .formatted(evidence));
   }
 
-  /** Saves reading the entries that the source has trimmed. */
-  private void trim(Original.Summary summary) {
+  /** Returns the ID before the source's first entry, or null if the copy has nothing that old. */
+  private @Nullable EntryId trimmedUpTo(Original.Summary summary) {
     EntryId first = summary.firstId();
     EntryId last =
         first == null ? EntryId.MAX : Objects.requireNonNullElse(first.previous(), EntryId.MIN);
     CopiedEntry oldest = copy.firstEntry(EntryId.MIN);
-    if (oldest == null || Ids.of(oldest.getId()).isAfter(last)) {
-      return;
-    }
+    return oldest == null || Ids.of(oldest.getId()).isAfter(last) ? null : last;
+  }
+
+  /** Saves reading the entries that the source has trimmed. */
+  private void trim(EntryId last) {
     copy.removeEntries(
         List.of(
             EntrySpan.newBuilder()
