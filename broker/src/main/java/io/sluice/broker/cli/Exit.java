@@ -14,7 +14,7 @@ enum Exit {
   CONFLICT(6, "It exists already, or its state does not allow the change"),
   FULL(7, "The broker is out of memory or disk, or overloaded"),
   BAD_INPUT(8, "A line of the input cannot be published"),
-  NOT_EQUAL(9, "The source of an import has moved on"),
+  NOT_EQUAL(9, "An import is not verified, as when its source has moved on"),
   /** What a shell reports of a program that SIGPIPE ended. */
   OUTPUT_CLOSED(141, "The reader of the output has gone, as head does");
 

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 
 /** Scrapes a broker that is full of groups, and prints what that costs other clients. */
 class ScrapeIT extends ScratchFixture {
-  private static final int GROUPS = Integer.getInteger("groups", 100_000);
+  private static final int GROUPS = Integer.getInteger("scrape.groups", 100_000);
   private static final int SCRAPES = Integer.getInteger("scrapes", 1);
   private static final String MEMORY = System.getProperty("memory", "384m");
   private static final int TOPICS = 1000;

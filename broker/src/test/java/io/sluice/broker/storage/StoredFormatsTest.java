@@ -4,6 +4,7 @@ import static io.sluice.broker.testing.Eventually.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.sluice.broker.engine.SteppedBroker;
 import io.sluice.broker.testing.RespSocket;
 import io.sluice.broker.testing.ScratchFixture;
 import io.sluice.broker.testing.TestBroker;
@@ -153,6 +154,22 @@ class StoredFormatsTest extends ScratchFixture {
             "certified false [monitor:*]",
             "shop true [publish:orders, consume:stock.*]");
     assertThat(shop.users().whoAmI().join().name()).isEqualTo("shop");
+  }
+
+  /** The checkpoint has "used" as a copy too, and the journal publishes to it. */
+  @Test
+  void formatOnesMarksOfAnImportOpen() throws IOException {
+    DataFiles.copy(SAMPLES.resolve("1-imports"), directory);
+
+    assertThat(
+            closeLater(new SteppedBroker(directory, 0))
+                .engine
+                .databases()
+                .get(0)
+                .streams()
+                .values())
+        .map(stream -> stream.key() + " " + stream.origin())
+        .containsExactly("checkpointed old:6379/0", "journaled old:6379/0", "used ");
   }
 
   @Test
