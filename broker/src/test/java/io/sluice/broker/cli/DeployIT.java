@@ -169,7 +169,7 @@ class DeployIT extends ScratchFixture {
         switch (panel.getJsonObject("fieldConfig").getJsonObject("defaults").getString("unit")) {
           case "percentunit" -> 1;
           case "s", "cps" -> 300;
-          case "bytes" -> 384 << 20;
+          case "bytes" -> 1 << 30;
           default -> 10_000;
         };
     assertThat(samples)

@@ -100,7 +100,6 @@ final class LocalCompose {
         "PATH", Launcher.CHECKOUT.resolve("bin") + File.pathSeparator, (old, bin) -> bin + old);
     if (name.equals("broker")) {
       environment.put("SLUICE_DATA_DIR", file(name, "/data").toString());
-      environment.put("SLUICE_MEMORY", "384m");
       environment.put("SLUICE_GRPC_PORT", Integer.toString(ports.grpc()));
       environment.put("SLUICE_RESP_PORT", Integer.toString(ports.resp()));
       environment.put("SLUICE_HTTP_PORT", Integer.toString(ports.http()));
