@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 public final class Browser implements AutoCloseable {
   private final Channel channel;
 
-  private Browser(Channel channel) {
+  Browser(Channel channel) {
     this.channel = channel;
   }
 

@@ -14,7 +14,6 @@ import io.sluice.protocol.Limits;
 import io.sluice.v1.AutoClaimRequest;
 import io.sluice.v1.ClaimRequest;
 import io.sluice.v1.FetchRequest;
-import io.sluice.v1.ListPendingRequest;
 import io.sluice.v1.ReadRequest;
 import java.time.Duration;
 import java.util.List;
@@ -251,14 +250,7 @@ public final class Consumer implements AutoCloseable {
   /** Lists up to {@code maxMessages}, at most 500, of the group's pending messages. */
   public CompletableFuture<Page<PendingMessage>> listPending(
       String topic, String group, MessageId start, int maxMessages) {
-    ListPendingRequest request =
-        ListPendingRequest.newBuilder()
-            .setTopic(Checks.topic(topic))
-            .setGroup(Checks.group(group))
-            .setStart(Ids.toWire(start))
-            .setMaxMessages(Checks.range("maxMessages", maxMessages, 1, Limits.MAX_PAGE_ITEMS))
-            .build();
-    return channel.call(Rpc.LIST_PENDING, request, Replies::pending);
+    return new Browser(channel).listPending(topic, group, null, Duration.ZERO, start, maxMessages);
   }
 
   /** Reads a topic from an ID on, outside any group. These messages need no ack. */

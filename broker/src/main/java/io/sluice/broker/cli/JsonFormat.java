@@ -8,6 +8,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import io.sluice.client.Header;
 import io.sluice.client.OutgoingMessage;
+import io.sluice.client.internal.Utf8;
 import io.sluice.protocol.Limits;
 import java.io.IOException;
 import java.time.Duration;
@@ -187,11 +188,11 @@ final class JsonFormat {
 
   /** Half of a surrogate pair would otherwise become a question mark. */
   private byte[] encoded(String text) throws IOException {
-    byte[] bytes = text.getBytes(UTF_8);
-    if (!new String(bytes, UTF_8).equals(text)) {
+    try {
+      return Utf8.encode(text);
+    } catch (IllegalArgumentException halfAPair) {
       throw mistake("has a \\u escape that is half of a character");
     }
-    return bytes;
   }
 
   /** Returns the object or array that begins here, byte for byte. */

@@ -1,8 +1,6 @@
 package io.sluice.broker.importing;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.net.URLDecoder;
+import io.sluice.client.internal.Utf8;
 import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -45,7 +43,7 @@ public record RedisAddress(
 
   private static String decoded(@Nullable String escaped) {
     try {
-      return escaped == null ? "" : URLDecoder.decode(escaped.replace("+", "%2B"), UTF_8);
+      return escaped == null ? "" : Utf8.percentDecode(escaped);
     } catch (IllegalArgumentException quotesTheText) {
       throw new IllegalArgumentException("In the source's user or password, write % as %25.");
     }

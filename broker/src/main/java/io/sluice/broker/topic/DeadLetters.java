@@ -20,13 +20,13 @@ import org.jspecify.annotations.Nullable;
  * message's own fields, after six that say where it came from.
  */
 public final class DeadLetters {
-  private static final Name TOPIC = Name.of("sluice-origin-topic");
-  private static final Name PARTITION = Name.of("sluice-origin-partition");
-  private static final Name GROUP = Name.of("sluice-origin-group");
-  private static final Name ID = Name.of("sluice-origin-id");
-  private static final Name ATTEMPTS = Name.of("sluice-attempts");
-  private static final Name ERROR = Name.of("sluice-error");
-  private static final List<Name> FIELDS = List.of(TOPIC, PARTITION, GROUP, ID, ATTEMPTS, ERROR);
+  public static final Name TOPIC = Name.of("sluice-origin-topic");
+  public static final Name PARTITION = Name.of("sluice-origin-partition");
+  public static final Name GROUP = Name.of("sluice-origin-group");
+  public static final Name ID = Name.of("sluice-origin-id");
+  public static final Name ATTEMPTS = Name.of("sluice-attempts");
+  public static final Name ERROR = Name.of("sluice-error");
+  public static final List<Name> FIELDS = List.of(TOPIC, PARTITION, GROUP, ID, ATTEMPTS, ERROR);
 
   private static final int STEP_MESSAGES = 4096;
   private static final int STEP_BYTES = 1 << 20;

@@ -1,7 +1,5 @@
 package io.sluice.client.internal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.sluice.client.SluiceException;
 import io.sluice.client.SluiceException.Reason;
 import io.sluice.protocol.Refusals;
@@ -9,7 +7,6 @@ import io.vertx.core.MultiMap;
 import io.vertx.grpc.client.GrpcClientResponse;
 import io.vertx.grpc.common.GrpcHeaderNames;
 import io.vertx.grpc.common.GrpcStatus;
-import java.net.URLDecoder;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -96,7 +93,7 @@ public final class Failures {
       return "";
     }
     try {
-      return URLDecoder.decode(percentEncoded.replace("+", "%2B"), UTF_8);
+      return Utf8.percentDecode(percentEncoded);
     } catch (IllegalArgumentException badEscape) {
       // gRPC asks that such a message be shown as it is.
       return percentEncoded;

@@ -1,10 +1,7 @@
 package io.sluice.client.internal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.sluice.protocol.Limits;
 import io.vertx.core.net.SocketAddress;
-import java.net.URLDecoder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -56,15 +53,13 @@ public record ServerUrl(
       throw new IllegalArgumentException("The URL's login must have the form user:password@.");
     }
     try {
-      return new Credentials(decode(login.substring(0, colon)), decode(login.substring(colon + 1)));
+      return new Credentials(
+          Utf8.percentDecode(login.substring(0, colon)),
+          Utf8.percentDecode(login.substring(colon + 1)));
     } catch (IllegalArgumentException quotesThePassword) {
       throw new IllegalArgumentException(
           "A '%' in the URL's user or password must be written as %25.");
     }
-  }
-
-  private static String decode(String percentEncoded) {
-    return URLDecoder.decode(percentEncoded.replace("+", "%2B"), UTF_8);
   }
 
   private static IllegalArgumentException malformed() {

@@ -2,6 +2,7 @@ package io.sluice.client.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.net.URLDecoder;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 
@@ -30,5 +31,10 @@ public final class Utf8 {
     return text.indexOf(REPLACEMENT) < 0
         ? text
         : UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+  }
+
+  /** Undoes percent-encoding, in which a plus is itself. The error for a bad escape quotes it. */
+  public static String percentDecode(String escaped) {
+    return URLDecoder.decode(escaped.replace("+", "%2B"), UTF_8);
   }
 }
