@@ -8,6 +8,7 @@ import io.sluice.broker.testing.TestBroker;
 import io.vertx.core.json.JsonObject;
 import java.io.IOException;
 import java.net.URLEncoder;
+import java.net.http.HttpClient;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,6 +21,9 @@ final class PrometheusServer implements AutoCloseable {
 
   /** One series of a query's result. */
   record Sample(JsonObject labels, double value) {}
+
+  /** A new client for each poll would leave its connection open, and Prometheus takes only 512. */
+  private final HttpClient client = HttpClient.newHttpClient();
 
   private final Program program;
 
@@ -42,7 +46,8 @@ final class PrometheusServer implements AutoCloseable {
   JsonObject get(String path) {
     eventually(() -> assertThat(program.errors()).containsPattern(LISTENING).contains("is ready"));
     String port = LISTENING.matcher(program.errors()).results().findFirst().orElseThrow().group(1);
-    HttpResponse<String> response = TestBroker.get(Integer.parseInt(port), "/api/v1/" + path);
+    HttpResponse<String> response =
+        TestBroker.get(client, Integer.parseInt(port), "/api/v1/" + path);
     assertThat(response.statusCode()).as(response.body()).isEqualTo(200);
     return new JsonObject(response.body());
   }

@@ -114,10 +114,14 @@ public final class TestBroker implements AutoCloseable {
   }
 
   public static HttpResponse<String> get(int port, String path) {
+    return get(HttpClient.newHttpClient(), port, path);
+  }
+
+  public static HttpResponse<String> get(HttpClient client, int port, String path) {
     HttpRequest request =
         HttpRequest.newBuilder(URI.create("http://127.0.0.1:" + port + path)).build();
     try {
-      return HttpClient.newHttpClient().send(request, HttpResponse.BodyHandlers.ofString());
+      return client.send(request, HttpResponse.BodyHandlers.ofString());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     } catch (InterruptedException e) {
